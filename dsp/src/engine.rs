@@ -1,0 +1,179 @@
+//! The signal flow: input, Filter, Noise, mix, output.
+
+use fearless_simd::dispatch;
+
+use crate::config::{Config, ConfigError};
+use crate::filter::FilterStage;
+use crate::history::History;
+use crate::noise::NoiseStage;
+use crate::ramp::Blend;
+use crate::settings::Settings;
+use crate::{BLOCK, Block, NEGLIGIBLE, SimdLevel};
+
+/// 120 dB over full scale. Anything larger is a fault upstream, and would overflow when squared.
+const ABSURD: f32 = 1e6;
+
+/// What an engine has to report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Telemetry {
+    /// How often the Filter stage has diverged and started again.
+    pub filter_restarts: u32,
+}
+
+/// The noise reducer. Only [`Engine::new`] allocates; everything else suits an audio thread.
+pub struct Engine {
+    simd: SimdLevel,
+    settings: Settings,
+    latency: usize,
+    /// False until audio flows. Before that nobody can hear a jump, so settings need no ramp.
+    running: bool,
+    filter: FilterStage,
+    noise: NoiseStage,
+    dry: Vec<Block>,
+    wet: Vec<Block>,
+    references: Vec<Block>,
+    dry_past: Vec<History>,
+    /// From the signal ahead of the Noise stage to the later one behind it.
+    late: Blend,
+    /// Of the dry and the wet signal.
+    output: Blend,
+}
+
+impl Engine {
+    /// An engine that has learned nothing yet.
+    pub fn new(config: Config, settings: &Settings) -> Result<Self, ConfigError> {
+        config.check()?;
+        let Config { rate, channels, simd } = config;
+        let noise = NoiseStage::new(simd, rate, channels, &settings.noise);
+        let mut engine = Self {
+            simd,
+            settings: *settings,
+            latency: if settings.noise.on { noise.latency() } else { 0 },
+            running: false,
+            filter: FilterStage::new(simd, rate, channels, &settings.filter),
+            dry: vec![[0.0; BLOCK]; channels],
+            wet: vec![[0.0; BLOCK]; channels],
+            references: vec![[0.0; BLOCK]; channels],
+            dry_past: (0..channels).map(|_| History::new(noise.latency() + BLOCK)).collect(),
+            noise,
+            late: Blend::new(rate),
+            output: Blend::new(rate),
+        };
+        engine.apply_settings();
+        Ok(engine)
+    }
+
+    /// How many samples late the output is: under 10 ms, or 0 if the Noise stage was off when the
+    /// engine was built.
+    pub fn latency(&self) -> usize {
+        self.latency
+    }
+
+    /// Whether the Noise stage has been switched since the engine was built. The switch is heard at
+    /// once, but only a new engine has the latency that goes with it.
+    pub fn latency_is_stale(&self) -> bool {
+        self.settings.noise.on != (self.latency > 0)
+    }
+
+    /// The state of the stages.
+    pub fn telemetry(&self) -> Telemetry {
+        Telemetry { filter_restarts: self.filter.restarts() }
+    }
+
+    /// Moves to new settings without a click.
+    pub fn set(&mut self, settings: &Settings) {
+        if *settings != self.settings {
+            self.settings = *settings;
+            self.apply_settings();
+        }
+    }
+
+    /// Forgets the audio, as at a jump in the timeline, and keeps what was learned.
+    pub fn reset(&mut self) {
+        self.filter.reset();
+        self.noise.reset();
+        self.dry_past.iter_mut().for_each(History::clear);
+        self.running = false;
+    }
+
+    /// Cleans `channels` in place. They are equally long, and any length will do.
+    ///
+    /// Channel q hears `references[q]`, which repeat if there are fewer. A reference that is absent
+    /// or ends early is silent. Samples that are not finite count as zero.
+    pub fn process(&mut self, channels: &mut [&mut [f32]], references: &[&[f32]]) {
+        let length = channels.iter().map(|channel| channel.len()).min().unwrap_or(0);
+        for start in (0..length).step_by(BLOCK) {
+            let frames = BLOCK.min(length - start);
+            if !self.running {
+                self.settle();
+            }
+            self.read(channels, references, start, frames);
+            self.filter.process(&mut self.wet, &self.references, frames);
+            self.reduce_noise(frames);
+            self.write(channels, start, frames);
+        }
+    }
+
+    fn read(&mut self, channels: &[&mut [f32]], references: &[&[f32]], start: usize, frames: usize) {
+        let mut references = references.iter().cycle();
+        for (q, channel) in channels.iter().enumerate().take(self.dry.len()) {
+            let reference = references.next().and_then(|r| r.get(start..)).unwrap_or_default();
+            dispatch!(self.simd, _ => {
+                sanitise(&channel[start..], &mut self.dry[q][..frames]);
+                sanitise(reference, &mut self.references[q][..frames]);
+            });
+            self.wet[q][..frames].copy_from_slice(&self.dry[q][..frames]);
+        }
+    }
+
+    /// Runs the Noise stage on the wet signal, and delays the dry one by as much.
+    fn reduce_noise(&mut self, frames: usize) {
+        for (dry, past) in self.dry.iter_mut().zip(&mut self.dry_past) {
+            past.push(&dry[..frames]);
+            self.late.apply(&mut dry[..frames], past.window(frames, self.noise.latency()));
+        }
+        self.noise.process(&mut self.wet, frames, self.late);
+        self.late.advance(frames);
+    }
+
+    fn write(&mut self, channels: &mut [&mut [f32]], start: usize, frames: usize) {
+        for ((channel, dry), wet) in channels.iter_mut().zip(&mut self.dry).zip(&self.wet) {
+            self.output.apply(&mut dry[..frames], wet);
+            channel[start..start + frames].copy_from_slice(&dry[..frames]);
+        }
+        self.output.advance(frames);
+    }
+
+    fn apply_settings(&mut self) {
+        let Settings { filter, noise, mix, output_db, listen, bypass } = self.settings;
+        self.filter.set(&filter);
+        self.noise.set(&noise);
+
+        self.late.aim(if noise.on || self.latency > 0 { Blend::SECOND } else { Blend::FIRST });
+
+        let (mix, level) = (mix.clamp(0.0, 1.0), 10f32.powf(output_db / 20.0));
+        self.output.aim(match (bypass, listen) {
+            (true, _) => Blend::FIRST,
+            (false, true) => [level * mix, -level * mix],
+            (false, false) => [level * (1.0 - mix), level * mix],
+        });
+    }
+
+    fn settle(&mut self) {
+        self.filter.settle();
+        self.noise.settle();
+        self.late.finish();
+        self.output.finish();
+        self.running = true;
+    }
+}
+
+/// Fills `block` from `samples`, with zero for any that are missing or would poison a filter.
+#[inline(always)]
+fn sanitise(samples: &[f32], block: &mut [f32]) {
+    let (present, missing) = block.split_at_mut(samples.len().min(block.len()));
+    for (out, &x) in present.iter_mut().zip(samples) {
+        *out = if (x.abs() >= NEGLIGIBLE) & (x.abs() <= ABSURD) { x } else { 0.0 };
+    }
+    missing.fill(0.0);
+}

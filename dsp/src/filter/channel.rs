@@ -1,0 +1,127 @@
+//! One channel of the Filter stage: its input's past, its filter and its guard.
+
+use fearless_simd::prelude::*;
+
+use super::guard::Guard;
+use super::lms::Lms;
+use super::weights::{Input, Weights};
+use super::{MAX_CHUNK, MAX_DELAY, MAX_LENGTH, VECTORS};
+use crate::history::History;
+use crate::ramp::Blend;
+use crate::settings::Shape;
+use crate::{BLOCK, Block};
+
+/// Samples at full scale in any integer format, which have most likely been clipped.
+const CLIPPED: std::ops::RangeInclusive<f32> = 0.9999..=1.0;
+/// How far back a kernel reads beyond its last tap: a tile of padding, or the overlap's lags.
+const REACH: usize = 3 * MAX_CHUNK;
+
+/// Where a filter's taps lie in the past.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Taps {
+    pub shape: Shape,
+    pub delay: usize,
+}
+
+pub struct Channel {
+    past: History,
+    pub lms: Lms,
+    delay: usize,
+    /// The filter from before the last change of taps, which is heard until the new one has faded in.
+    outgoing: Weights,
+    outgoing_delay: usize,
+    guard: Guard,
+}
+
+impl Channel {
+    pub fn new(taps: Taps, rate: f32) -> Self {
+        Self {
+            past: History::new(MAX_LENGTH + MAX_DELAY + REACH + BLOCK),
+            lms: Lms::new(Weights::new(taps.shape)),
+            delay: taps.delay,
+            outgoing: Weights::new(taps.shape),
+            outgoing_delay: taps.delay,
+            guard: Guard::new(rate),
+        }
+    }
+
+    pub fn forget_input(&mut self) {
+        self.past.clear();
+        self.lms.forget_input();
+        self.outgoing.forget_input();
+    }
+
+    pub fn forget_weights(&mut self) {
+        self.lms.weights.clear();
+        self.lms.steps.forget_level();
+        self.outgoing.clear();
+    }
+
+    /// Carries what was learned over to new taps.
+    pub fn retap(&mut self, taps: Taps) {
+        std::mem::swap(&mut self.lms.weights, &mut self.outgoing);
+        self.lms.weights.fit(&self.outgoing, taps.shape);
+        self.lms.forget_input();
+        self.lms.steps.forget_level();
+        self.outgoing_delay = std::mem::replace(&mut self.delay, taps.delay);
+    }
+
+    pub fn hear(&mut self, source: &[f32]) {
+        self.past.push(source);
+    }
+
+    /// Whether every tap has been silent for the last `frames`, so that nothing can be predicted.
+    pub fn is_idle(&self, frames: usize) -> bool {
+        let oldest = self.lms.weights.shape().length + self.delay;
+        self.past.silence() >= frames + oldest
+    }
+
+    /// Writes what the filter leaves of `signal`, whose source it has just heard. Returns false if
+    /// it diverged, and has started again from zero.
+    #[inline(always)]
+    pub fn learn<S: Simd>(&mut self, simd: S, signal: &[f32], skip_clipped: bool, errors: &mut Block) -> bool {
+        let (mut chunk, mut trust) = ([0.0; MAX_CHUNK], [1.0; MAX_CHUNK]);
+        for (start, x) in chunks::<S>(&self.past, signal.len(), self.delay) {
+            chunk[..x.frames].copy_from_slice(&signal[start..start + x.frames]);
+            if skip_clipped {
+                for (trust, d) in trust.iter_mut().zip(&chunk) {
+                    *trust = if CLIPPED.contains(&d.abs()) { 0.0 } else { 1.0 };
+                }
+            }
+            self.lms.process(simd, x, &mut chunk, &trust);
+            errors[start..start + x.frames].copy_from_slice(&chunk[..x.frames]);
+        }
+
+        let errors = &mut errors[..signal.len()];
+        let stable = self.guard.passes(signal, errors);
+        if !stable {
+            errors.copy_from_slice(signal);
+            self.lms.weights.clear();
+        }
+        stable
+    }
+
+    /// Blends `errors` with what the outgoing filter leaves of `signal`.
+    #[inline(always)]
+    pub fn fade_in<S: Simd>(&mut self, simd: S, signal: &[f32], fade: &Blend, errors: &mut Block) {
+        let mut old = [0.0; BLOCK];
+        for (start, x) in chunks::<S>(&self.past, signal.len(), self.outgoing_delay) {
+            let y = self.outgoing.predict(simd, x);
+            (0..x.frames).for_each(|n| old[start + n] = signal[start + n] - y[n]);
+        }
+        if !self.guard.passes(signal, &old[..signal.len()]) {
+            old[..signal.len()].copy_from_slice(signal);
+        }
+        fade.apply(&mut errors[..signal.len()], &old);
+    }
+}
+
+/// Cuts the newest `frames` of `past` into chunks, each with its place in the block.
+#[inline(always)]
+fn chunks<S: Simd>(past: &History, frames: usize, delay: usize) -> impl Iterator<Item = (usize, Input<'_>)> {
+    let (size, before) = (VECTORS * S::f32s::LEN, MAX_LENGTH + REACH);
+    let samples = past.since(before + frames + delay);
+    (0..frames).step_by(size).map(move |start| {
+        (start, Input { samples, now: before + start, frames: size.min(frames - start) })
+    })
+}

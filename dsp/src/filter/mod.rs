@@ -1,0 +1,170 @@
+//! The Filter stage: predicts the input from the sidechain or from its own past, sample by sample.
+
+mod channel;
+mod correlate;
+mod guard;
+mod lms;
+mod overlap;
+mod step;
+mod weights;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use self::channel::{Channel, Taps};
+use crate::ramp::Blend;
+use crate::settings::{FilterSettings, Output, Rule, Shape, Source};
+use crate::{BLOCK, Block};
+
+/// The most taps that the Filter stage takes.
+pub const MAX_LENGTH: usize = 65_536;
+/// The most samples by which the Filter stage delays its own past.
+pub const MAX_DELAY: usize = 8_192;
+
+/// The direct sound and early reflections of a small room.
+const AUTO_LENGTH_S: f32 = 0.04;
+/// The direct sound alone, from up to three metres.
+const AUTO_FREE_S: f32 = 0.01;
+/// Under `fixed`, each restart leaves this much of the steps, until they are set again.
+const BACK_OFF: f32 = 0.25;
+
+/// A chunk is this many SIMD vectors of samples.
+const VECTORS: usize = 4;
+/// A tile is this many vectors of weights.
+const TILE: usize = 8;
+/// A chunk's samples on the widest instruction set.
+const MAX_CHUNK: usize = crate::history::OVERREAD;
+
+/// A value for each sample of a chunk. Those past its end mean nothing.
+type Chunk = [f32; MAX_CHUNK];
+
+pub struct FilterStage {
+    simd: Level,
+    rate: f32,
+    settings: FilterSettings,
+    channels: Vec<Channel>,
+    /// The taps and source in use. They follow the settings as soon as they can without a click.
+    taps: Taps,
+    source: Source,
+    /// Of the current filter's error and the outgoing one's.
+    fade: Blend,
+    /// Of the input and the error.
+    output: Blend,
+    restarts: u32,
+}
+
+impl FilterStage {
+    pub fn new(simd: Level, rate: f32, channels: usize, settings: &FilterSettings) -> Self {
+        let taps = taps(settings, rate);
+        let mut stage = Self {
+            simd,
+            rate,
+            settings: *settings,
+            channels: (0..channels).map(|_| Channel::new(taps, rate)).collect(),
+            taps,
+            source: settings.source,
+            fade: Blend::new(rate),
+            output: Blend::new(rate),
+            restarts: 0,
+        };
+        stage.set_steps();
+        stage
+    }
+
+    pub fn restarts(&self) -> u32 {
+        self.restarts
+    }
+
+    pub fn set(&mut self, settings: &FilterSettings) {
+        let old = std::mem::replace(&mut self.settings, *settings);
+        if (old.rule, old.adaptation) != (settings.rule, settings.adaptation) {
+            self.set_steps();
+        }
+    }
+
+    /// Ends every fade at once.
+    pub fn settle(&mut self) {
+        // The first round may only fade out, to make way for a new source.
+        for _ in 0..3 {
+            self.follow_settings();
+            self.fade.finish();
+            self.output.finish();
+        }
+    }
+
+    /// Forgets the audio, and keeps the weights.
+    pub fn reset(&mut self) {
+        self.channels.iter_mut().for_each(Channel::forget_input);
+    }
+
+    pub fn process(&mut self, blocks: &mut [Block], references: &[Block], frames: usize) {
+        self.follow_settings();
+        dispatch!(self.simd, simd => self.filter(simd, blocks, references, frames));
+        self.fade.advance(frames);
+        self.output.advance(frames);
+    }
+
+    #[inline(always)]
+    fn filter<S: Simd>(&mut self, simd: S, blocks: &mut [Block], references: &[Block], frames: usize) {
+        let exact = self.settings.rule == Rule::Fixed;
+        let mut errors = [0.0; BLOCK];
+        for ((channel, block), reference) in self.channels.iter_mut().zip(blocks).zip(references) {
+            let signal = &mut block[..frames];
+            channel.hear(if self.source == Source::Own { signal } else { &reference[..frames] });
+
+            if self.output.rests_at(Blend::FIRST) || channel.is_idle(frames) {
+                channel.lms.forget_input();
+                errors[..frames].copy_from_slice(signal);
+            } else if !channel.learn(simd, signal, !exact, &mut errors) {
+                self.restarts = self.restarts.saturating_add(1);
+                channel.lms.steps.scale(if exact { BACK_OFF } else { 1.0 });
+            }
+            if !self.fade.rests_at(Blend::FIRST) {
+                channel.fade_in(simd, signal, &self.fade, &mut errors);
+            }
+            self.output.apply(signal, &errors);
+        }
+    }
+
+    /// New taps crossfade from the old, one change at a time. A new source has nothing in common
+    /// with the old, so the stage fades out and starts afresh.
+    fn follow_settings(&mut self) {
+        if self.source != self.settings.source && self.output.rests_at(Blend::FIRST) {
+            self.source = self.settings.source;
+            self.channels.iter_mut().for_each(Channel::forget_weights);
+        }
+        let same_source = self.source == self.settings.source;
+
+        let taps = taps(&self.settings, self.rate);
+        if taps != self.taps && same_source && self.fade.rests_at(Blend::FIRST) {
+            self.taps = taps;
+            self.channels.iter_mut().for_each(|channel| channel.retap(taps));
+            self.set_steps();
+            self.fade.aim(Blend::SECOND);
+            self.fade.finish();
+            self.fade.aim(Blend::FIRST);
+        }
+
+        self.output.aim(match self.settings.output {
+            _ if !(self.settings.on && same_source) => Blend::FIRST,
+            Output::Residual => Blend::SECOND,
+            Output::Prediction => [1.0, -1.0],
+        });
+    }
+
+    fn set_steps(&mut self) {
+        let FilterSettings { rule, adaptation, .. } = self.settings;
+        for channel in &mut self.channels {
+            channel.lms.steps.set(rule, &adaptation, self.taps.shape, self.rate);
+        }
+    }
+}
+
+fn taps(settings: &FilterSettings, rate: f32) -> Taps {
+    let samples = |seconds: f32| (seconds * rate).round() as usize;
+    let auto = Shape { length: samples(AUTO_LENGTH_S), free: samples(AUTO_FREE_S) };
+    let delay = match settings.source {
+        Source::Sidechain => 0,
+        Source::Own => settings.delay.clamp(1, MAX_DELAY),
+    };
+    Taps { shape: settings.adaptation.shape(auto, MAX_LENGTH), delay }
+}

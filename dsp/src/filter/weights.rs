@@ -1,0 +1,159 @@
+//! One filter's weights, and equations (5) and (6) for a chunk of samples at a time.
+
+use fearless_simd::prelude::*;
+
+use super::correlate::correlate;
+use super::{Chunk, MAX_CHUNK, MAX_LENGTH, TILE, VECTORS};
+use crate::settings::Shape;
+
+/// The shared sum is rebuilt after this many lengths of audio. That costs a few per cent of an
+/// addition a sample, and keeps rounding errors from piling up.
+const LAPS_PER_SUM: usize = 16;
+
+pub struct Weights {
+    shape: Shape,
+    /// w_l for l = K down to 1, ending at the end: the order of the samples that they multiply.
+    /// What lies ahead of them is zero.
+    free: Vec<f32>,
+    /// w.
+    pub shared: f32,
+    /// The sum of the last L - K taps.
+    sum: f64,
+    /// The samples until `sum` is rebuilt.
+    sum_life: usize,
+}
+
+/// The filter's input, from long enough ago up to the end of a chunk, and then some padding.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub samples: &'a [f32],
+    /// Where the chunk starts in `samples`.
+    pub now: usize,
+    /// The chunk's length.
+    pub frames: usize,
+}
+
+impl<'a> Input<'a> {
+    /// The samples from x(n - lag) on, where n is the chunk's first.
+    #[inline(always)]
+    pub fn at_lag(self, lag: usize) -> &'a [f32] {
+        &self.samples[self.now - lag..]
+    }
+}
+
+impl Weights {
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, free: vec![0.0; MAX_LENGTH], shared: 0.0, sum: 0.0, sum_life: 0 }
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub fn clear(&mut self) {
+        self.free[MAX_LENGTH - self.shape.free..].fill(0.0);
+        self.shared = 0.0;
+    }
+
+    /// Must be called when the input jumps.
+    pub fn forget_input(&mut self) {
+        self.sum_life = 0;
+    }
+
+    /// Becomes the filter of `shape` that is nearest to `other`: each free tap keeps its weight, and
+    /// the shared ones get their mean.
+    pub fn fit(&mut self, other: &Self, shape: Shape) {
+        self.clear();
+        self.forget_input();
+        self.shape = shape;
+
+        let (old, taps) = (other.shape, |from, to| MAX_LENGTH - to..MAX_LENGTH - from);
+        let still_free = shape.free.min(old.free);
+        self.free[taps(0, still_free)].copy_from_slice(&other.free[taps(0, still_free)]);
+        self.free[taps(still_free, shape.free.min(old.length))].fill(other.shared);
+
+        if shape.shared() > 0 {
+            let once_free = &other.free[taps(still_free, old.free.min(shape.length))];
+            let still_shared = shape.length.min(old.length).saturating_sub(shape.free.max(old.free));
+            let total = sum(once_free) as f32 + still_shared as f32 * other.shared;
+            self.shared = total / shape.shared() as f32;
+        }
+    }
+
+    /// Equation (5), for a filter that has stopped learning.
+    #[inline(always)]
+    pub fn predict<S: Simd>(&mut self, simd: S, x: Input) -> Chunk {
+        let (mut y, sums) = (self.predict_free(simd, x), self.shared_sums(x));
+        y.iter_mut().zip(sums).for_each(|(y, sum)| *y += self.shared * sum);
+        y
+    }
+
+    /// The first term of equation (5).
+    #[inline(always)]
+    pub fn predict_free<S: Simd>(&self, simd: S, x: Input) -> Chunk {
+        let taps = self.shape.free.next_multiple_of(TILE * S::f32s::LEN);
+        let (weights, samples) = (&self.free[MAX_LENGTH - taps..], x.at_lag(taps.max(1) - 1));
+        let mut y = [0.0; MAX_CHUNK];
+        match x.frames.div_ceil(S::f32s::LEN) {
+            1 => correlate::<S, 1, TILE>(simd, weights, samples, &mut y),
+            2 => correlate::<S, 2, TILE>(simd, weights, samples, &mut y),
+            _ => correlate::<S, VECTORS, TILE>(simd, weights, samples, &mut y),
+        }
+        y
+    }
+
+    /// Equation (6) for every sample of the chunk, given each one's mu e(n).
+    #[inline(always)]
+    pub fn update_free<S: Simd>(&mut self, simd: S, x: Input, mu_e: &Chunk) {
+        let lanes = S::f32s::LEN;
+        let taps = self.shape.free.next_multiple_of(TILE * lanes);
+        let padded = &mut self.free[MAX_LENGTH - taps..];
+        for (tile, weights) in padded.chunks_exact_mut(TILE * lanes).enumerate() {
+            let samples = x.at_lag(taps - 1 - tile * TILE * lanes);
+            match x.frames.div_ceil(lanes) {
+                1 => correlate::<S, TILE, 1>(simd, &mu_e[..lanes], samples, weights),
+                2 => correlate::<S, TILE, 2>(simd, &mu_e[..2 * lanes], samples, weights),
+                _ => correlate::<S, TILE, VECTORS>(simd, &mu_e[..VECTORS * lanes], samples, weights),
+            }
+        }
+        padded[..taps - self.shape.free].fill(0.0);
+    }
+
+    /// The sum in equations (5) and (7) for each sample of the chunk, in O(1) a sample.
+    #[inline(always)]
+    pub fn shared_sums(&mut self, x: Input) -> Chunk {
+        let mut sums = [0.0; MAX_CHUNK];
+        if self.shape.shared() == 0 {
+            return sums;
+        }
+        let (entering, leaving) = (x.at_lag(self.shape.free), x.at_lag(self.shape.length));
+        if self.sum_life < x.frames {
+            self.sum = sum(&leaving[..self.shape.shared()]);
+            self.sum_life = LAPS_PER_SUM * self.shape.shared().max(MAX_CHUNK);
+        }
+        self.sum_life -= x.frames;
+
+        let mut changes = [0.0; MAX_CHUNK];
+        for ((change, &new), &old) in changes.iter_mut().zip(entering).zip(leaving) {
+            *change = f64::from(new) - f64::from(old);
+        }
+        let mut running = self.sum;
+        for (out, change) in sums[..x.frames].iter_mut().zip(changes) {
+            running += change;
+            *out = running as f32;
+        }
+        self.sum = running;
+        sums
+    }
+}
+
+/// Sums in f64, in lanes so that it vectorises.
+#[inline(always)]
+fn sum(values: &[f32]) -> f64 {
+    let (groups, rest) = values.as_chunks::<16>();
+    let mut lanes = [0.0; 16];
+    for group in groups {
+        lanes.iter_mut().zip(group).for_each(|(lane, &x)| *lane += f64::from(x));
+    }
+    lanes.into_iter().chain(rest.iter().map(|&x| f64::from(x))).sum()
+}

@@ -1,0 +1,109 @@
+//! The bands that noise is tracked in. They lie at the same frequencies at every sample rate.
+
+use std::ops::Range;
+
+pub const BANDS: usize = 256;
+
+/// One value for each band, lowest first.
+pub type Bands = [f32; BANDS];
+
+/// The power of an empty band, 200 dB under full scale. It keeps ratios finite and squares normal.
+pub const NO_POWER: f32 = 1e-18;
+
+/// The bands up to 8 kHz, where nearly all of a voice's power is.
+pub const VOICE_BANDS: usize = 192;
+
+/// Runs `$body` for each zone of equally wide bands, with `$width` a constant so that it unrolls.
+/// Bins are 31 Hz apart, and the zones end at 4, 8, 16, 24 and 96 kHz.
+macro_rules! each_zone {
+    (|$bands:ident, $first_bin:ident, $width:ident| $body:expr) => {
+        each_zone!($bands, $first_bin, $width, $body;
+            (0..128, 0, 1), (128..192, 128, 2), (192..224, 256, 8), (224..240, 512, 16),
+            (240..256, 768, 160))
+    };
+    ($bands:ident, $first_bin:ident, $width:ident, $body:expr;
+     $(($range:expr, $first:expr, $bins:expr)),*) => {$({
+        const $width: usize = $bins;
+        let ($bands, $first_bin): (Range<usize>, usize) = ($range, $first);
+        $body
+    })*};
+}
+
+/// How many bands `bins` bins fill.
+pub fn count(bins: usize) -> usize {
+    let mut count = 0;
+    each_zone!(|bands, first, WIDTH| count += bands.len().min(bins.saturating_sub(first) / WIDTH));
+    count
+}
+
+/// The mean of each band's bins. Bands that the bins do not fill repeat the last one that they do.
+#[inline(always)]
+pub fn pool(bins: &[f32]) -> Bands {
+    let mut pooled = [0.0; BANDS];
+    each_zone!(|bands, first, WIDTH| {
+        let (groups, _) = bins[first.min(bins.len())..].as_chunks::<WIDTH>();
+        for (band, group) in pooled[bands].iter_mut().zip(groups) {
+            *band = group.iter().sum::<f32>() * (1.0 / WIDTH as f32);
+        }
+    });
+    let (filled, empty) = pooled.split_at_mut(count(bins.len()));
+    empty.fill(filled[filled.len() - 1]);
+    pooled
+}
+
+/// Gives each bin the value of its band.
+#[inline(always)]
+pub fn spread(values: &Bands, bins: &mut [f32]) {
+    each_zone!(|bands, first, WIDTH| {
+        let first = first.min(bins.len());
+        let (groups, rest) = bins[first..].as_chunks_mut::<WIDTH>();
+        let values = &values[bands];
+        groups.iter_mut().zip(values).for_each(|(group, &value)| *group = [value; WIDTH]);
+        if let Some(&value) = values.get(groups.len()) {
+            rest.fill(value);
+        }
+    });
+}
+
+/// A value for each band.
+#[inline(always)]
+pub fn each(mut value: impl FnMut(usize) -> f32) -> Bands {
+    let mut values = [0.0; BANDS];
+    for (band, slot) in values.iter_mut().enumerate() {
+        *slot = value(band);
+    }
+    values
+}
+
+/// Combines each band with the two that are `STRIDE` away. At the edges it stands in for them.
+#[inline(always)]
+pub fn with_neighbours<const STRIDE: usize>(
+    x: &Bands,
+    combine: impl Fn(f32, f32, f32) -> f32,
+) -> Bands {
+    let (mut below, mut above) = (*x, *x);
+    below[STRIDE..].copy_from_slice(&x[..BANDS - STRIDE]);
+    above[..BANDS - STRIDE].copy_from_slice(&x[STRIDE..]);
+    each(|b| combine(below[b], x[b], above[b]))
+}
+
+/// A three-point average. Strides of 1, 3, 9 in turn give averages over 3, 9, 27 bands.
+#[inline(always)]
+pub fn blur<const STRIDE: usize>(x: &Bands) -> Bands {
+    with_neighbours::<STRIDE>(x, |below, own, above| (below + own + above) * (1.0 / 3.0))
+}
+
+/// The sum of `term` over the first `bands` bands, in lanes of 16 so that it vectorises. Bands past
+/// the last whole 16 are left out.
+#[inline(always)]
+pub fn sum(bands: usize, term: impl Fn(usize) -> f32) -> f32 {
+    let mut lanes = [0.0; 16];
+    for group in 0..bands.min(BANDS) / 16 {
+        for (lane, total) in lanes.iter_mut().enumerate() {
+            *total += term(16 * group + lane);
+        }
+    }
+    let quarters: [f32; 4] =
+        std::array::from_fn(|i| (lanes[i] + lanes[i + 8]) + (lanes[i + 4] + lanes[i + 12]));
+    (quarters[0] + quarters[2]) + (quarters[1] + quarters[3])
+}

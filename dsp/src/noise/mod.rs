@@ -1,0 +1,205 @@
+//! The Noise stage: predicts each band's unwanted power, and turns the band down by as much.
+
+mod bands;
+mod decibels;
+mod gain;
+mod harmonics;
+mod minimum;
+mod notes;
+mod predictor;
+mod stft;
+mod tracker;
+
+use fearless_simd::{Level, dispatch};
+use realfft::num_complex::Complex32;
+
+use self::bands::{Bands, NO_POWER};
+use self::decibels::{from_db, greater, lesser};
+use self::gain::Gain;
+use self::notes::Notes;
+pub use self::predictor::MAX_LENGTH;
+use self::stft::{Analysis, Synthesis};
+use self::tracker::Tracker;
+use crate::history::History;
+use crate::settings::{Material, NoiseSettings};
+use crate::ramp::Blend;
+use crate::{BLOCK, Block};
+
+/// The time from one frame to the next, and so one tap of the Noise stage's filter.
+pub const FRAME_S: f32 = 0.005;
+
+/// How long a change of the reduction or the material takes.
+const GLIDE_S: f32 = 0.02;
+const MUSIC_TRACKER_DB: f32 = 6.0; //~ -8 6
+
+/// How far a one-pole average with a time constant of `seconds` moves in one frame.
+#[inline(always)]
+fn pace(seconds: f32) -> f32 {
+    FRAME_S / (FRAME_S + seconds)
+}
+
+pub struct NoiseStage {
+    simd: Level,
+    settings: NoiseSettings,
+    hop: usize,
+    /// Samples since the last frame.
+    position: usize,
+    /// Samples since the input was last digitally silent for a whole hop.
+    sounding: usize,
+    inputs: Vec<History>,
+    spectra: Vec<Vec<Complex32>>,
+    /// For each channel, two hops of what is to be taken away.
+    removed: Vec<Vec<f32>>,
+    /// One value for each bin: first its power, then the share of it that is removed.
+    bins: Vec<f32>,
+    analysis: Analysis,
+    synthesis: Synthesis,
+    tracker: Tracker,
+    notes: Notes,
+    gain: Gain,
+    /// The lowest gain, gliding.
+    least_gain: f32,
+    /// From 0 for music to 1 for voice, gliding.
+    voice: f32,
+}
+
+impl NoiseStage {
+    pub fn new(simd: Level, rate: f32, channels: usize, settings: &NoiseSettings) -> Self {
+        let (analysis, synthesis) = stft::plan(rate);
+        let (size, hop) = (analysis.size(), stft::hop(rate));
+        let bands = bands::count(size / 2 + 1);
+        Self {
+            simd,
+            settings: *settings,
+            hop,
+            position: 0,
+            sounding: 0,
+            inputs: (0..channels).map(|_| History::new(notes::ZOOM * size)).collect(),
+            spectra: vec![analysis.make_spectrum(); channels],
+            removed: vec![vec![0.0; 2 * hop]; channels],
+            bins: vec![0.0; size / 2 + 1],
+            analysis,
+            synthesis,
+            tracker: Tracker::new(&settings.adaptation, bands),
+            notes: Notes::new(size),
+            gain: Gain::new(bands),
+            least_gain: 1.0,
+            voice: 0.0,
+        }
+    }
+
+    /// The synthesis window is two hops long, and its first sample leaves as its last comes in.
+    pub fn latency(&self) -> usize {
+        2 * self.hop - 1
+    }
+
+    pub fn set(&mut self, settings: &NoiseSettings) {
+        self.settings = *settings;
+        self.tracker.set(&settings.adaptation);
+    }
+
+    /// Ends every glide at once.
+    pub fn settle(&mut self) {
+        (self.least_gain, self.voice) = self.targets();
+    }
+
+    /// Forgets the audio, and keeps the noise that it has learned.
+    pub fn reset(&mut self) {
+        self.inputs.iter_mut().for_each(History::clear);
+        self.removed.iter_mut().for_each(|removed| removed.fill(0.0));
+        (self.position, self.sounding) = (0, 0);
+    }
+
+    /// Replaces `blocks` with the later, cleaned signal, as far as `late` says.
+    pub fn process(&mut self, blocks: &mut [Block], frames: usize, mut late: Blend) {
+        if late.rests_at(Blend::FIRST) {
+            // It still listens, so that it has a past to fade in from.
+            self.inputs.iter_mut().zip(blocks).for_each(|(input, block)| input.push(&block[..frames]));
+            return;
+        }
+        let (mut start, mut cleaned) = (0, [0.0; BLOCK]);
+        while start < frames {
+            // A frame is due with the last sample of its hop, so that one goes through alone.
+            let count = (self.hop - 1 - self.position).clamp(1, frames - start);
+            for (input, block) in self.inputs.iter_mut().zip(&*blocks) {
+                input.push(&block[start..start + count]);
+            }
+            self.position = (self.position + count) % self.hop;
+            if self.position == 0 {
+                dispatch!(self.simd, _ => self.frame());
+            }
+            let latency = self.latency();
+            for ((block, input), removed) in blocks.iter_mut().zip(&self.inputs).zip(&self.removed) {
+                let parts = input.window(count, latency).iter().zip(&removed[self.position + 1 - count..]);
+                cleaned.iter_mut().zip(parts).for_each(|(out, (x, noise))| *out = x - noise);
+                late.apply(&mut block[start..start + count], &cleaned);
+            }
+            late.advance(count);
+            start += count;
+        }
+    }
+
+    #[inline(always)]
+    fn frame(&mut self) {
+        let power = self.analyse();
+        self.learn(&power);
+        self.glide();
+
+        let (tracked, ceiling) = (self.tracker.noise(), self.notes.ceiling());
+        let noise = bands::each(|b| {
+            let under_music = lesser(from_db(MUSIC_TRACKER_DB) * tracked[b], ceiling[b]);
+            (1.0 - self.voice) * under_music + self.voice * tracked[b]
+        });
+        let gain = self.gain.next(&power, &noise, self.voice);
+
+        // Subtracting what is removed, not rebuilding what is kept, is exact where nothing is.
+        bands::spread(&bands::each(|b| 1.0 - greater(gain[b], self.least_gain)), &mut self.bins);
+        for (spectrum, removed) in self.spectra.iter_mut().zip(&mut self.removed) {
+            self.synthesis.run(spectrum, &self.bins, removed);
+        }
+    }
+
+    /// Each band's power, averaged over the channels so that one gain keeps their image.
+    #[inline(always)]
+    fn analyse(&mut self) -> Bands {
+        let weight = 1.0 / self.inputs.len() as f32;
+        self.bins.fill(NO_POWER);
+        for (input, spectrum) in self.inputs.iter().zip(&mut self.spectra) {
+            self.analysis.run(input.window(self.analysis.size(), 0), spectrum, weight, &mut self.bins);
+        }
+        bands::pool(&self.bins)
+    }
+
+    /// Digital silence is a mute or an edit, and says nothing about the noise. Only windows that
+    /// are clear of it teach.
+    #[inline(always)]
+    fn learn(&mut self, power: &Bands) {
+        let silent = self.inputs.iter().all(|input| input.silence() >= self.hop);
+        self.sounding = if silent { 0 } else { self.sounding.saturating_add(self.hop) };
+        if self.sounding >= self.analysis.size() * 3 / 4 {
+            self.tracker.learn(power);
+        }
+        if self.sounding >= self.analysis.size() * notes::ZOOM && self.settings.material != Material::Voice {
+            self.notes.listen(&self.inputs);
+        }
+    }
+
+    #[inline(always)]
+    fn glide(&mut self) {
+        let (least_gain, voice) = self.targets();
+        for (value, target) in [(&mut self.least_gain, least_gain), (&mut self.voice, voice)] {
+            let gap = target - *value;
+            *value = if gap.abs() < 1e-4 { target } else { *value + pace(GLIDE_S) * gap };
+        }
+    }
+
+    fn targets(&self) -> (f32, f32) {
+        let NoiseSettings { on, reduction_db, material, .. } = self.settings;
+        let voice = match material {
+            Material::Auto => self.notes.voice(),
+            Material::Voice => 1.0,
+            Material::Music => 0.0,
+        };
+        (if on { from_db(-reduction_db.max(0.0) / 2.0) } else { 1.0 }, voice)
+    }
+}

@@ -1,0 +1,169 @@
+//! Everything that a user can choose, as plain values.
+
+/// Which taps of a filter have a weight of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Algorithm {
+    /// All of them: K = L.
+    Lms,
+    /// None. One weight serves every tap: K = 0.
+    Wslms,
+    /// The first K. The other L - K share one.
+    Pws,
+}
+
+/// How the Filter stage reads its steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rule {
+    /// Relative to the step that would cancel the current error.
+    Normalised,
+    /// As the paper's mu.
+    Fixed,
+}
+
+/// What the Filter stage predicts the input from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The reference signal.
+    Sidechain,
+    /// The input's own past.
+    Own,
+}
+
+/// What the Filter stage passes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output {
+    /// The input less the prediction.
+    Residual,
+    /// The prediction alone.
+    Prediction,
+}
+
+/// What the Noise stage must leave unharmed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Material {
+    /// Music while notes are held, and voice otherwise.
+    Auto,
+    /// Speech. Whatever stays for long is noise.
+    Voice,
+    /// Music. Only a steady floor between the partials is noise.
+    Music,
+}
+
+/// One filter of the family. `None` leaves a value to the stage.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Adaptation {
+    /// Which taps share a weight.
+    pub algorithm: Algorithm,
+    /// L, in samples for the Filter stage and in frames for the Noise stage.
+    pub length: Option<usize>,
+    /// K. Only PWS reads it, and no further than L.
+    pub free: Option<usize>,
+    /// The step of the free weights.
+    pub step: Option<f32>,
+    /// The step of the shared weight.
+    pub shared_step: Option<f32>,
+}
+
+impl Adaptation {
+    /// `algorithm`, with everything else left to the stage.
+    pub const fn new(algorithm: Algorithm) -> Self {
+        Self { algorithm, length: None, free: None, step: None, shared_step: None }
+    }
+
+    /// L and K, with `auto` standing in for those that are not set.
+    pub(crate) fn shape(&self, auto: Shape, max_length: usize) -> Shape {
+        let length = self.length.unwrap_or(auto.length).clamp(1, max_length);
+        let free = match self.algorithm {
+            Algorithm::Lms => length,
+            Algorithm::Wslms => 0,
+            Algorithm::Pws => self.free.unwrap_or(auto.free).min(length),
+        };
+        Shape { length, free }
+    }
+}
+
+/// L and K. They are all that tells LMS, WSLMS and PWS apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub length: usize,
+    pub free: usize,
+}
+
+impl Shape {
+    /// L - K, the taps that share one weight.
+    pub fn shared(self) -> usize {
+        self.length - self.free
+    }
+}
+
+/// The stage that removes what a reference, or the input's own past, predicts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FilterSettings {
+    /// Off, the stage passes its input and keeps its weights.
+    pub on: bool,
+    /// The filter, on samples.
+    pub adaptation: Adaptation,
+    /// How the steps are read.
+    pub rule: Rule,
+    /// What the filter hears.
+    pub source: Source,
+    /// How many samples late it hears [`Source::Own`]. 1 is one-step prediction.
+    pub delay: usize,
+    /// What is passed on.
+    pub output: Output,
+}
+
+/// The stage that removes noise for which there is no reference.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NoiseSettings {
+    /// An engine that is built with this off has no latency.
+    pub on: bool,
+    /// The filter, on band powers.
+    pub adaptation: Adaptation,
+    /// The most that any band is turned down.
+    pub reduction_db: f32,
+    /// What must come through.
+    pub material: Material,
+}
+
+/// The whole engine. Any field may change while audio runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// The first stage.
+    pub filter: FilterSettings,
+    /// The second stage.
+    pub noise: NoiseSettings,
+    /// From 0, the input, to 1, the cleaned signal.
+    pub mix: f32,
+    /// The last gain. Bypass ignores it.
+    pub output_db: f32,
+    /// Plays what is taken away instead of what is left.
+    pub listen: bool,
+    /// Plays the input, as late as the cleaned signal. The stages keep learning.
+    pub bypass: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            filter: FilterSettings {
+                on: true,
+                adaptation: Adaptation::new(Algorithm::Lms),
+                rule: Rule::Normalised,
+                source: Source::Sidechain,
+                delay: 1,
+                output: Output::Residual,
+            },
+            noise: NoiseSettings {
+                on: true,
+                adaptation: Adaptation::new(Algorithm::Wslms),
+                reduction_db: 24.0,
+                material: Material::Auto,
+            },
+            mix: 1.0,
+            output_db: 0.0,
+            listen: false,
+            bypass: false,
+        }
+    }
+}

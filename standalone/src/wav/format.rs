@@ -1,0 +1,141 @@
+//! The `fmt ` chunk, and the sample encodings that it names.
+
+use std::fmt;
+use std::ops::Range;
+
+use anyhow::{Result, bail, ensure};
+use sordino_dsp::MAX_CHANNELS;
+
+const PCM: u16 = 1;
+const FLOAT: u16 = 3;
+const EXTENSIBLE: u16 = 0xfffe;
+/// Of an integer sample that is left-aligned in 32 bits.
+const FULL_SCALE: f32 = 2_147_483_648.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Encoding {
+    U8,
+    I16,
+    I24,
+    I32,
+    F32,
+    F64,
+}
+
+#[derive(Clone)]
+pub struct Format {
+    pub rate: u32,
+    pub channels: usize,
+    encoding: Encoding,
+    sample_bytes: usize,
+    /// The chunk as it was read, so that a copy keeps the speaker layout too.
+    pub(super) chunk: Vec<u8>,
+}
+
+impl Format {
+    pub(super) fn parse(chunk: Vec<u8>) -> Result<Self> {
+        ensure!(chunk.len() >= 16, "its format chunk is cut short");
+        let word = |at: usize| u16::from_le_bytes([chunk[at], chunk[at + 1]]);
+        let tag = if word(0) == EXTENSIBLE && chunk.len() >= 26 { word(24) } else { word(0) };
+        let (channels, frame_bytes, bits) = (usize::from(word(2)), usize::from(word(12)), word(14));
+        let rate = u32::from(word(4)) | u32::from(word(6)) << 16;
+        ensure!((1..=MAX_CHANNELS).contains(&channels), "it has {channels} channels, not 1 to {MAX_CHANNELS}");
+
+        let sample_bytes = (frame_bytes / channels).max(bits.div_ceil(8).into());
+        let encoding = match (tag, sample_bytes) {
+            (PCM, 1) => Encoding::U8,
+            (PCM, 2) => Encoding::I16,
+            (PCM, 3) => Encoding::I24,
+            (PCM, 4) => Encoding::I32,
+            (FLOAT, 4) => Encoding::F32,
+            (FLOAT, 8) => Encoding::F64,
+            _ => bail!("its encoding ({bits}-bit, format {tag:#06x}) is not plain PCM or floating point"),
+        };
+        Ok(Self { rate, channels, encoding, sample_bytes, chunk })
+    }
+
+    pub(super) fn frame_bytes(&self) -> usize {
+        self.channels * self.sample_bytes
+    }
+
+    pub(super) fn is_float(&self) -> bool {
+        matches!(self.encoding, Encoding::F32 | Encoding::F64)
+    }
+
+    /// Fills the start of each channel from whole frames of `bytes`.
+    pub(super) fn decode(&self, bytes: &[u8], channels: &mut [Vec<f32>]) {
+        match self.encoding {
+            Encoding::U8 => split(bytes, channels, |[b]| from_integer([b ^ 0x80])),
+            Encoding::I16 => split(bytes, channels, from_integer::<2>),
+            Encoding::I24 => split(bytes, channels, from_integer::<3>),
+            Encoding::I32 => split(bytes, channels, from_integer::<4>),
+            Encoding::F32 => split(bytes, channels, f32::from_le_bytes),
+            Encoding::F64 => split(bytes, channels, |b| f64::from_le_bytes(b) as f32),
+        }
+    }
+
+    /// Replaces `bytes` with this `range` of the channels. Integers saturate.
+    pub(super) fn encode(&self, channels: &[Vec<f32>], range: Range<usize>, bytes: &mut Vec<u8>) {
+        bytes.resize(range.len() * self.frame_bytes(), 0);
+        match self.encoding {
+            Encoding::U8 => join(channels, range, bytes, |x| [to_integer::<1>(x)[0] ^ 0x80]),
+            Encoding::I16 => join(channels, range, bytes, to_integer::<2>),
+            Encoding::I24 => join(channels, range, bytes, to_integer::<3>),
+            Encoding::I32 => join(channels, range, bytes, to_integer::<4>),
+            Encoding::F32 => join(channels, range, bytes, f32::to_le_bytes),
+            Encoding::F64 => join(channels, range, bytes, |x| f64::from(x).to_le_bytes()),
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.channels {
+            1 => write!(f, "mono")?,
+            2 => write!(f, "stereo")?,
+            count => write!(f, "{count} channels")?,
+        }
+        let float = if self.is_float() { " float" } else { "" };
+        write!(f, ", {} Hz, {}-bit{float}", self.rate, 8 * self.sample_bytes)
+    }
+}
+
+fn from_integer<const N: usize>(bytes: [u8; N]) -> f32 {
+    let mut aligned = [0; 4];
+    aligned[4 - N..].copy_from_slice(&bytes);
+    i32::from_le_bytes(aligned) as f32 / FULL_SCALE
+}
+
+fn to_integer<const N: usize>(x: f32) -> [u8; N] {
+    // Adding this rounds to the nearest integer, and leaves that in the low bytes.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let steps = (1u64 << (8 * N - 1)) as f64;
+    let bytes = ((f64::from(x) * steps).clamp(-steps, steps - 1.0) + ROUNDER).to_le_bytes();
+    std::array::from_fn(|i| bytes[i])
+}
+
+fn split<const N: usize>(bytes: &[u8], channels: &mut [Vec<f32>], decode: impl Fn([u8; N]) -> f32) {
+    let (samples, count) = (bytes.as_chunks::<N>().0, channels.len());
+    if let [mono] = channels {
+        return mono.iter_mut().zip(samples).for_each(|(x, &sample)| *x = decode(sample));
+    }
+    for (q, channel) in channels.iter_mut().enumerate() {
+        channel.iter_mut().zip(samples.chunks_exact(count)).for_each(|(x, frame)| *x = decode(frame[q]));
+    }
+}
+
+fn join<const N: usize>(
+    channels: &[Vec<f32>],
+    range: Range<usize>,
+    bytes: &mut [u8],
+    encode: impl Fn(f32) -> [u8; N],
+) {
+    let samples = bytes.as_chunks_mut::<N>().0;
+    if let [mono] = channels {
+        return samples.iter_mut().zip(&mono[range]).for_each(|(sample, &x)| *sample = encode(x));
+    }
+    for (q, channel) in channels.iter().enumerate() {
+        let frames = samples.chunks_exact_mut(channels.len());
+        frames.zip(&channel[range.clone()]).for_each(|(frame, &x)| frame[q] = encode(x));
+    }
+}

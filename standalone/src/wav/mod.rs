@@ -1,0 +1,11 @@
+//! Streaming WAV input and output.
+//!
+//! The general crates convert one sample a call, which costs as much as the engine does, and refuse
+//! the wrong sizes that recorders and pipes leave in a header.
+
+mod format;
+mod reader;
+mod writer;
+
+pub use self::reader::Reader;
+pub use self::writer::Writer;
