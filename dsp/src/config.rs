@@ -53,7 +53,10 @@ impl fmt::Display for ConfigError {
         match self {
             Self::Rate(rate) => {
                 let (low, high) = RATES.into_inner();
-                write!(f, "the sample rate is {rate} Hz; resample it to between {low} and {high} Hz")
+                write!(
+                    f,
+                    "the sample rate is {rate} Hz; resample it to between {low} and {high} Hz"
+                )
             }
             Self::Channels(count) => {
                 write!(f, "there are {count} channels; process 1 to {MAX_CHANNELS} at a time")

@@ -114,7 +114,13 @@ impl Engine {
         }
     }
 
-    fn read(&mut self, channels: &[&mut [f32]], references: &[&[f32]], start: usize, frames: usize) {
+    fn read(
+        &mut self,
+        channels: &[&mut [f32]],
+        references: &[&[f32]],
+        start: usize,
+        frames: usize,
+    ) {
         let mut references = references.iter().cycle();
         for (q, channel) in channels.iter().enumerate().take(self.dry.len()) {
             let reference = references.next().and_then(|r| r.get(start..)).unwrap_or_default();

@@ -8,4 +8,5 @@ mod plugin;
 pub mod presets;
 pub mod state;
 
+pub use plugin::exports::clap_entry;
 pub use plugin::{Sordino, VST3_CLASS_ID};

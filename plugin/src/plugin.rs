@@ -29,12 +29,20 @@ impl Default for Sordino {
     }
 }
 
-const fn layout(name: &'static str, channels: u32, sidechain: &'static [NonZeroU32]) -> AudioIOLayout {
+const fn layout(
+    name: &'static str,
+    channels: u32,
+    sidechain: &'static [NonZeroU32],
+) -> AudioIOLayout {
     AudioIOLayout {
         main_input_channels: NonZeroU32::new(channels),
         main_output_channels: NonZeroU32::new(channels),
         aux_input_ports: sidechain,
-        names: PortNames { layout: Some(name), aux_inputs: &["Sidechain"], ..PortNames::const_default() },
+        names: PortNames {
+            layout: Some(name),
+            aux_inputs: &["Sidechain"],
+            ..PortNames::const_default()
+        },
         ..AudioIOLayout::const_default()
     }
 }
@@ -120,8 +128,12 @@ impl ClapPlugin for Sordino {
     const CLAP_DESCRIPTION: Option<&'static str> = Some("Adaptive noise reducer");
     const CLAP_MANUAL_URL: Option<&'static str> = None;
     const CLAP_SUPPORT_URL: Option<&'static str> = None;
-    const CLAP_FEATURES: &'static [ClapFeature] =
-        &[ClapFeature::AudioEffect, ClapFeature::Restoration, ClapFeature::Mono, ClapFeature::Stereo];
+    const CLAP_FEATURES: &'static [ClapFeature] = &[
+        ClapFeature::AudioEffect,
+        ClapFeature::Restoration,
+        ClapFeature::Mono,
+        ClapFeature::Stereo,
+    ];
 }
 
 impl Vst3Plugin for Sordino {
@@ -131,7 +143,7 @@ impl Vst3Plugin for Sordino {
 }
 
 #[allow(missing_docs, reason = "the entry points are generated")]
-mod exports {
+pub(crate) mod exports {
     use super::*;
 
     nice_export_clap!(Sordino);

@@ -49,5 +49,8 @@ fn assign(settings: &mut Settings, assignment: &str, rate: f32) -> Result<()> {
 fn nearest_id(typed: &str) -> Option<&'static str> {
     let likeness = |id| strsim::normalized_damerau_levenshtein(typed, id);
     let scored = PARAMETERS.iter().map(|parameter| (parameter.id, likeness(parameter.id)));
-    scored.filter(|&(_, score)| score >= LIKENESS).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id)
+    scored
+        .filter(|&(_, score)| score >= LIKENESS)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(id, _)| id)
 }

@@ -29,10 +29,12 @@ impl Levels {
             self.window_energy += parts.sum::<f64>();
             (self.filled, range.start) = (self.filled + count, range.start + count);
             if self.filled == self.window {
-                let power = std::mem::take(&mut self.window_energy) / (self.window * channels.len()) as f64;
+                let power =
+                    std::mem::take(&mut self.window_energy) / (self.window * channels.len()) as f64;
                 // Digital silence is no pause in a room, and a fault has no level.
                 if power.is_normal() {
-                    let slot = &mut self.histogram[((-10.0 * power.log10()) as usize).min(DEPTH_DB - 1)];
+                    let slot =
+                        &mut self.histogram[((-10.0 * power.log10()) as usize).min(DEPTH_DB - 1)];
                     *slot = (slot.0 + 1, slot.1 + power);
                 }
                 self.filled = 0;

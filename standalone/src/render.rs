@@ -65,7 +65,9 @@ impl Job {
             );
         }
         if clipped > 0 {
-            eprintln!("warning: {clipped} samples were clipped. Lower the level, as with --set output=-3");
+            eprintln!(
+                "warning: {clipped} samples were clipped. Lower the level, as with --set output=-3"
+            );
         }
         let seconds = input.frames() as f64 / f64::from(format.rate);
         let speed = seconds / started.elapsed().as_secs_f64();
@@ -77,22 +79,35 @@ impl Job {
         ))
     }
 
-    fn check_reference(&self, reference: Option<&Reader>, rate: u32, settings: &Settings) -> Result<()> {
+    fn check_reference(
+        &self,
+        reference: Option<&Reader>,
+        rate: u32,
+        settings: &Settings,
+    ) -> Result<()> {
         let filter = settings.filter;
         let listens = filter.on && filter.source == Source::Sidechain;
         let name = self.reference.as_deref().unwrap_or(Path::new("")).display();
         match reference.map(|reference| reference.format().rate) {
             Some(other) if other != rate => {
-                bail!("{name} is at {other} Hz, but the input is at {rate} Hz. Resample it to {rate} Hz")
+                bail!(
+                    "{name} is at {other} Hz, but the input is at {rate} Hz. Resample it to {rate} Hz"
+                )
             }
             Some(_) if !listens => {
-                eprintln!("warning: {name} is unused. It needs filter.on=on and filter.source=sidechain");
+                eprintln!(
+                    "warning: {name} is unused. It needs filter.on=on and filter.source=sidechain"
+                );
             }
             None if listens && filter.output == Output::Prediction => {
-                bail!("there is nothing to predict from. Add --reference FILE, or --set filter.source=self")
+                bail!(
+                    "there is nothing to predict from. Add --reference FILE, or --set filter.source=self"
+                )
             }
             None if listens && !settings.noise.on => {
-                eprintln!("warning: with the Noise stage off, nothing is removed without --reference FILE");
+                eprintln!(
+                    "warning: with the Noise stage off, nothing is removed without --reference FILE"
+                );
             }
             _ => {}
         }
@@ -126,7 +141,8 @@ fn stream(
             reference.read(&mut sidechain)?;
         }
 
-        let mut channels: Vec<_> = signal.iter_mut().map(|channel| &mut channel[..frames]).collect();
+        let mut channels: Vec<_> =
+            signal.iter_mut().map(|channel| &mut channel[..frames]).collect();
         engine.process(&mut channels, &sidechain.iter().map(Vec::as_slice).collect::<Vec<_>>());
 
         let aligned = (latency.saturating_sub(start) as usize).min(frames)..frames;
@@ -137,11 +153,15 @@ fn stream(
     Ok([before, after])
 }
 
-/// A flag that Ctrl-C raises, so that the unfinished file can be removed.
+/// A flag that Ctrl-C or a closing terminal raises, so that the unfinished file can be removed.
 fn stop_on_signals() -> Result<Arc<AtomicBool>> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts;
+    #[cfg(unix)]
+    let signals = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
+    #[cfg(not(unix))]
+    let signals = [consts::SIGINT, consts::SIGTERM];
     let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
+    for signal in signals {
         signal_hook::flag::register(signal, Arc::clone(&stop))?;
     }
     Ok(stop)

@@ -79,14 +79,19 @@ impl Channel {
     /// Writes what the filter leaves of `signal`, whose source it has just heard. Returns false if
     /// it diverged, and has started again from zero.
     #[inline(always)]
-    pub fn learn<S: Simd>(&mut self, simd: S, signal: &[f32], skip_clipped: bool, errors: &mut Block) -> bool {
+    pub fn learn<S: Simd>(
+        &mut self,
+        simd: S,
+        signal: &[f32],
+        ease: &Block,
+        skip_clipped: bool,
+        errors: &mut Block,
+    ) -> bool {
         let (mut chunk, mut trust) = ([0.0; MAX_CHUNK], [1.0; MAX_CHUNK]);
         for (start, x) in chunks::<S>(&self.past, signal.len(), self.delay) {
             chunk[..x.frames].copy_from_slice(&signal[start..start + x.frames]);
-            if skip_clipped {
-                for (trust, d) in trust.iter_mut().zip(&chunk) {
-                    *trust = if CLIPPED.contains(&d.abs()) { 0.0 } else { 1.0 };
-                }
+            for ((trust, d), &ease) in trust.iter_mut().zip(&chunk).zip(&ease[start..]) {
+                *trust = if skip_clipped & CLIPPED.contains(&d.abs()) { 0.0 } else { ease };
             }
             self.lms.process(simd, x, &mut chunk, &trust);
             errors[start..start + x.frames].copy_from_slice(&chunk[..x.frames]);
@@ -118,7 +123,11 @@ impl Channel {
 
 /// Cuts the newest `frames` of `past` into chunks, each with its place in the block.
 #[inline(always)]
-fn chunks<S: Simd>(past: &History, frames: usize, delay: usize) -> impl Iterator<Item = (usize, Input<'_>)> {
+fn chunks<S: Simd>(
+    past: &History,
+    frames: usize,
+    delay: usize,
+) -> impl Iterator<Item = (usize, Input<'_>)> {
     let (size, before) = (VECTORS * S::f32s::LEN, MAX_LENGTH + REACH);
     let samples = past.since(before + frames + delay);
     (0..frames).step_by(size).map(move |start| {

@@ -11,6 +11,7 @@ mod weights;
 use fearless_simd::{Level, Simd, dispatch};
 
 use self::channel::{Channel, Taps};
+use self::step::Ease;
 use crate::ramp::Blend;
 use crate::settings::{FilterSettings, Output, Rule, Shape, Source};
 use crate::{BLOCK, Block};
@@ -49,6 +50,7 @@ pub struct FilterStage {
     fade: Blend,
     /// Of the input and the error.
     output: Blend,
+    ease: Ease,
     restarts: u32,
 }
 
@@ -64,6 +66,7 @@ impl FilterStage {
             source: settings.source,
             fade: Blend::new(rate),
             output: Blend::new(rate),
+            ease: Ease::new(rate),
             restarts: 0,
         };
         stage.set_steps();
@@ -77,12 +80,14 @@ impl FilterStage {
     pub fn set(&mut self, settings: &FilterSettings) {
         let old = std::mem::replace(&mut self.settings, *settings);
         if (old.rule, old.adaptation) != (settings.rule, settings.adaptation) {
+            self.ease.begin(&old, settings);
             self.set_steps();
         }
     }
 
     /// Ends every fade at once.
     pub fn settle(&mut self) {
+        self.ease.finish();
         // The first round may only fade out, to make way for a new source.
         for _ in 0..3 {
             self.follow_settings();
@@ -104,9 +109,15 @@ impl FilterStage {
     }
 
     #[inline(always)]
-    fn filter<S: Simd>(&mut self, simd: S, blocks: &mut [Block], references: &[Block], frames: usize) {
+    fn filter<S: Simd>(
+        &mut self,
+        simd: S,
+        blocks: &mut [Block],
+        references: &[Block],
+        frames: usize,
+    ) {
         let exact = self.settings.rule == Rule::Fixed;
-        let mut errors = [0.0; BLOCK];
+        let (ease, mut errors) = (self.ease.next(frames), [0.0; BLOCK]);
         for ((channel, block), reference) in self.channels.iter_mut().zip(blocks).zip(references) {
             let signal = &mut block[..frames];
             channel.hear(if self.source == Source::Own { signal } else { &reference[..frames] });
@@ -114,7 +125,7 @@ impl FilterStage {
             if self.output.rests_at(Blend::FIRST) || channel.is_idle(frames) {
                 channel.lms.forget_input();
                 errors[..frames].copy_from_slice(signal);
-            } else if !channel.learn(simd, signal, !exact, &mut errors) {
+            } else if !channel.learn(simd, signal, &ease, !exact, &mut errors) {
                 self.restarts = self.restarts.saturating_add(1);
                 channel.lms.steps.scale(if exact { BACK_OFF } else { 1.0 });
             }

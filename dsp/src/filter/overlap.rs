@@ -70,7 +70,12 @@ impl Overlap {
         let leaving = Padded::new(x.at_lag(free), x.frames, -1.0);
         for (lag, chunk) in [(0, &entering), (free, &leaving)] {
             let before = &x.at_lag(lag + lags)[..lags];
-            correlate::<S, VECTORS, VECTORS>(simd, before, &chunk.0[MAX_CHUNK - lags..], &mut self.products);
+            correlate::<S, VECTORS, VECTORS>(
+                simd,
+                before,
+                &chunk.0[MAX_CHUNK - lags..],
+                &mut self.products,
+            );
         }
         let mut products = [S::f32s::splat(simd, 0.0); VECTORS];
         for (v, vector) in products.iter_mut().enumerate() {

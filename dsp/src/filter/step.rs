@@ -1,10 +1,11 @@
 //! Step sizes: what the `fixed` and `normalised` rules make of a setting.
 
-use crate::settings::{Adaptation, Rule, Shape};
+use crate::settings::{Adaptation, FilterSettings, Rule, Shape};
+use crate::{BLOCK, Block};
 
 /// The free weights' automatic step. What is wanted stays in the error, and comes back as noise of
 /// about half this times its power.
-const AUTO_STEP: f32 = 0.1;
+const AUTO_STEP: f32 = 0.06;
 /// Under `auto`, this share of the loudest recent input is added to the divisor. It keeps the
 /// weights still while the reference pauses and the wanted signal goes on.
 const AUTO_REGULARISER: f32 = 0.1;
@@ -23,6 +24,11 @@ const MAX_TOTAL_STEP: f32 = 1.9;
 const LOUDEST_S: f32 = 10.0;
 /// A reference that is 140 dB under full scale has nothing to teach.
 const LEAST_POWER: f32 = 1e-14;
+
+/// A larger step comes in by doubling this often. At once, it would put a corner in the output.
+const DOUBLING_S: f32 = 0.002;
+/// Where it starts from when the old and the new step cannot be compared.
+const LEAST_EASE: f32 = 1e-3;
 
 /// mu = step / (own × size + regulariser × loudest + least), where the size is the sum of the free
 /// taps' squares, as in (16) and (22), or the square of the shared sum, as in (21) and (23).
@@ -101,5 +107,48 @@ impl Steps {
     pub fn scale(&mut self, factor: f32) {
         self.free.step *= factor;
         self.shared.step *= factor;
+    }
+}
+
+/// The share of the steps that is in force, which is below 1 just after they have grown.
+pub struct Ease {
+    share: f32,
+    growth: f32,
+}
+
+impl Ease {
+    pub fn new(rate: f32) -> Self {
+        Self { share: 1.0, growth: (DOUBLING_S * rate).recip().exp2() }
+    }
+
+    /// Holds the steps where they were under the `old` settings.
+    pub fn begin(&mut self, old: &FilterSettings, new: &FilterSettings) {
+        let ratio = |step: fn(&Adaptation) -> Option<f32>| match (
+            old.rule == new.rule,
+            step(&old.adaptation),
+            step(&new.adaptation),
+        ) {
+            (true, Some(old), Some(new)) => old / new,
+            (true, None, None) => 1.0,
+            _ => LEAST_EASE,
+        };
+        let ratio = ratio(|a| a.step).min(ratio(|a| a.shared_step)).min(1.0);
+        self.share = (self.share * ratio).max(LEAST_EASE.powi(4));
+    }
+
+    pub fn finish(&mut self) {
+        self.share = 1.0;
+    }
+
+    /// The share for each of the next `frames`.
+    #[inline(always)]
+    pub fn next(&mut self, frames: usize) -> Block {
+        let mut shares = [1.0; BLOCK];
+        if self.share < 1.0 {
+            for share in &mut shares[..frames] {
+                (*share, self.share) = (self.share, (self.share * self.growth).min(1.0));
+            }
+        }
+        shares
     }
 }

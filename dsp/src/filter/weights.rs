@@ -74,7 +74,8 @@ impl Weights {
 
         if shape.shared() > 0 {
             let once_free = &other.free[taps(still_free, old.free.min(shape.length))];
-            let still_shared = shape.length.min(old.length).saturating_sub(shape.free.max(old.free));
+            let still_shared =
+                shape.length.min(old.length).saturating_sub(shape.free.max(old.free));
             let total = sum(once_free) as f32 + still_shared as f32 * other.shared;
             self.shared = total / shape.shared() as f32;
         }
@@ -113,7 +114,9 @@ impl Weights {
             match x.frames.div_ceil(lanes) {
                 1 => correlate::<S, TILE, 1>(simd, &mu_e[..lanes], samples, weights),
                 2 => correlate::<S, TILE, 2>(simd, &mu_e[..2 * lanes], samples, weights),
-                _ => correlate::<S, TILE, VECTORS>(simd, &mu_e[..VECTORS * lanes], samples, weights),
+                _ => {
+                    correlate::<S, TILE, VECTORS>(simd, &mu_e[..VECTORS * lanes], samples, weights)
+                }
             }
         }
         padded[..taps - self.shape.free].fill(0.0);

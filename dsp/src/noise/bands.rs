@@ -10,11 +10,11 @@ pub type Bands = [f32; BANDS];
 /// The power of an empty band, 200 dB under full scale. It keeps ratios finite and squares normal.
 pub const NO_POWER: f32 = 1e-18;
 
-/// The bands up to 8 kHz, where nearly all of a voice's power is.
-pub const VOICE_BANDS: usize = 192;
+/// The width of a bin, and so of each band up to 4 kHz.
+pub const BIN_HZ: f32 = 31.25;
 
 /// Runs `$body` for each zone of equally wide bands, with `$width` a constant so that it unrolls.
-/// Bins are 31 Hz apart, and the zones end at 4, 8, 16, 24 and 96 kHz.
+/// The zones end at 4, 8, 16, 24 and 96 kHz.
 macro_rules! each_zone {
     (|$bands:ident, $first_bin:ident, $width:ident| $body:expr) => {
         each_zone!($bands, $first_bin, $width, $body;
@@ -29,8 +29,14 @@ macro_rules! each_zone {
     })*};
 }
 
+/// How many of the bands up to 8 kHz, where nearly all of a voice is, `bins` bins fill, in 16s.
+pub fn voice_bands(bins: usize) -> usize {
+    count(bins).min(192) / 16 * 16
+}
+
 /// How many bands `bins` bins fill.
-pub fn count(bins: usize) -> usize {
+#[inline(always)]
+fn count(bins: usize) -> usize {
     let mut count = 0;
     each_zone!(|bands, first, WIDTH| count += bands.len().min(bins.saturating_sub(first) / WIDTH));
     count
@@ -65,36 +71,36 @@ pub fn spread(values: &Bands, bins: &mut [f32]) {
     });
 }
 
-/// A value for each band.
-#[inline(always)]
-pub fn each(mut value: impl FnMut(usize) -> f32) -> Bands {
-    let mut values = [0.0; BANDS];
-    for (band, slot) in values.iter_mut().enumerate() {
-        *slot = value(band);
-    }
-    values
+/// A value for each band. It is a macro because a large closure is not inlined, and then misses
+/// the instruction set that was dispatched to.
+macro_rules! each {
+    (|$band:ident| $value:expr) => {{
+        let mut values = [0.0; $crate::noise::bands::BANDS];
+        for ($band, slot) in values.iter_mut().enumerate() {
+            *slot = $value;
+        }
+        values
+    }};
 }
+pub(super) use each;
 
-/// Combines each band with the two that are `STRIDE` away. At the edges it stands in for them.
+/// The mean of each band and the two that are `STRIDE` away. At the edges it stands in for them.
+/// Strides of 1, 3 and 9 in turn give the mean of 3, 9 and 27 bands.
 #[inline(always)]
-pub fn with_neighbours<const STRIDE: usize>(
-    x: &Bands,
-    combine: impl Fn(f32, f32, f32) -> f32,
-) -> Bands {
+pub fn blur<const STRIDE: usize>(x: &Bands) -> Bands {
     let (mut below, mut above) = (*x, *x);
     below[STRIDE..].copy_from_slice(&x[..BANDS - STRIDE]);
     above[..BANDS - STRIDE].copy_from_slice(&x[STRIDE..]);
-    each(|b| combine(below[b], x[b], above[b]))
+    each!(|b| (below[b] + x[b] + above[b]) * (1.0 / 3.0))
 }
 
-/// A three-point average. Strides of 1, 3, 9 in turn give averages over 3, 9, 27 bands.
+/// Moves `average` toward `values` by `pace` of the way.
 #[inline(always)]
-pub fn blur<const STRIDE: usize>(x: &Bands) -> Bands {
-    with_neighbours::<STRIDE>(x, |below, own, above| (below + own + above) * (1.0 / 3.0))
+pub fn follow(average: &mut Bands, values: &Bands, pace: f32) {
+    average.iter_mut().zip(values).for_each(|(mean, value)| *mean += pace * (value - *mean));
 }
 
-/// The sum of `term` over the first `bands` bands, in lanes of 16 so that it vectorises. Bands past
-/// the last whole 16 are left out.
+/// The sum of `term` over the first `bands` bands, in lanes of 16 so that it vectorises.
 #[inline(always)]
 pub fn sum(bands: usize, term: impl Fn(usize) -> f32) -> f32 {
     let mut lanes = [0.0; 16];

@@ -1,143 +1,192 @@
-//! Turns power and noise into a gain for each band.
+//! Turns each band's power and noise into a gain.
+//!
+//! The gain is Wiener's, snr / (1 + snr). One band in one frame is far too noisy to give that SNR,
+//! and would twitter. So it is a weighted sum, in dB, of what the band's neighbours and past say.
 
-use super::bands::{self, BANDS, Bands, blur};
+use super::bands::{self, BANDS, BIN_HZ, Bands, blur, follow};
 use super::decibels::{from_db, greater, lesser, share, to_db};
 use super::harmonics::Harmonics;
 use super::pace;
 
-#[derive(Clone, Copy)]
-struct Weights {
-    bias_db: f32,
-    own: f32,
-    near: f32,
-    wide: f32,
-    broad: f32,
-    frame: f32,
-    previous: f32,
-    previous_near: f32,
-    recent: f32,
-    lingering: f32,
-    usual: f32,
-    harmonic: f32,
-    pause: f32,
-    rumble_db: f32,
-    tilt_db: f32,
+/// Declares `Weights` and the blend of two of them from one list.
+macro_rules! weights {
+    ($($(#[$doc:meta])* $field:ident,)*) => {
+        /// How much each piece of evidence counts. The values were tuned for PESQ and SDR.
+        struct Weights {
+            $($(#[$doc])* $field: f32,)*
+        }
+
+        impl Weights {
+            #[inline(always)]
+            fn between(from: &Self, to: &Self, part: f32) -> Self {
+                Self { $($field: from.$field + part * (to.$field - from.$field),)* }
+            }
+        }
+    };
+}
+
+weights! {
+    /// The SNR with no evidence either way.
+    bias_db,
+    /// The band's SNR in this frame.
+    own,
+    /// The SNR that the last frame's gain left in it: the decision-directed estimate.
+    previous,
+    /// Its SNR over the last syllable.
+    recent,
+    /// Its SNR over the last seconds, which tells where this source has its power.
+    usual,
+    /// The SNR of the 27 bands around it.
+    broad,
+    /// How near it lies to a harmonic of the voice.
+    harmonic,
+    /// How far the whole spectrum has sunk into the noise. This takes pauses down to the limit.
+    pause,
+    /// How far the level has sunk under the programme's. What is left then is seldom the speaker.
+    quiet,
+    /// For each decade above 1 kHz.
+    tilt_db,
+    /// For the bands below a voice.
+    rumble_db,
 }
 
 const VOICE: Weights = Weights {
-    bias_db: -9.3, //~ -20 5
-    own: 0.08, //~ -0.5 2
-    near: -0.14, //~ -1 1
-    wide: 0.39, //~ -1 1
-    broad: 0.34, //~ -1 1
-    frame: 0.09, //~ -1 1
-    previous: 0.54, //~ -0.5 1
-    previous_near: -0.02, //~ -0.5 1
-    recent: 0.36, //~ -1 1
-    lingering: -0.3, //~ -1 1
-    usual: 0.52, //~ -1 1
-    harmonic: 0.67, //~ -0.5 2
-    pause: 7.3, //~ 0 15
-    rumble_db: -6.1, //~ -25 5
-    tilt_db: -2.2, //~ -8 8
+    bias_db: -13.9,  //~ -22 3
+    own: 0.38,       //~ -0.5 2
+    previous: 0.7,   //~ -0.5 1.3
+    recent: 0.22,    //~ -1 1
+    usual: 0.32,     //~ -1 1
+    broad: 0.95,     //~ -0.5 1.5
+    harmonic: 0.95,  //~ -0.5 2
+    pause: 3.7,      //~ 0 15
+    quiet: 0.26,     //~ -0.5 1.5
+    tilt_db: -2.4,   //~ -8 8
+    rumble_db: -9.8, //~ -25 5
 };
 
 const MUSIC: Weights = Weights {
-    bias_db: -2.1, //~ -20 10
-    own: 0.92, //~ -0.5 2
-    near: 0.21, //~ -1 1
-    wide: 0.01, //~ -1 1
-    broad: 0.07, //~ -1 1
-    frame: 0.06, //~ -1 1
-    previous: 0.12, //~ -0.5 1
-    previous_near: 0.28, //~ -0.5 1
-    recent: 0.42, //~ -1 2
-    lingering: 0.18, //~ -1 1
-    usual: 0.18, //~ -1 1
+    bias_db: -11.2, //~ -25 5
+    own: 0.55,      //~ -0.5 2
+    previous: 0.1,  //~ -0.5 1
+    recent: 0.6,    //~ -0.5 2
+    usual: 0.6,     //~ -0.5 1.5
+    broad: 0.5,     //~ -0.5 1.5
     harmonic: 0.0,
-    pause: 5.7, //~ 0 15
+    pause: 6.8, //~ 0 15
+    quiet: 0.0,
+    tilt_db: -1.2, //~ -8 8
     rumble_db: 0.0,
-    tilt_db: -3.4, //~ -8 8
 };
 
-const OWN_FLOOR_DB: f32 = -9.7; //~ -12 8
-const PREVIOUS_FLOOR_DB: f32 = -4.8; //~ -20 8
-const CONTEXT_CAP_DB: f32 = 20.4; //~ 5 30
-const RECENT_S: f32 = 0.081; //~ 0.005 0.2 log
-const LINGERING_S: f32 = 0.076; //~ 0.02 0.6 log
-const USUAL_S: f32 = 2.4; //~ 0.3 8 log
-const PAUSE_S: f32 = 0.33; //~ 0.02 0.5 log
-const PAUSE_RISE_S: f32 = 0.016; //~ 0.001 0.05 log
-const PAUSE_DB: f32 = 2.1; //~ 0.5 7
-const RUMBLE_BAND: f32 = 4.04; //~ 1.5 6
+/// In an average, no band or frame counts for more than this, or it would speak for all the rest.
+const MOST_SNR_DB: f32 = 13.4; //~ 5 30
+/// About one syllable.
+const RECENT_S: f32 = 0.13; //~ 0.005 0.3 log
+/// About one sentence.
+const USUAL_S: f32 = 2.1; //~ 0.5 8 log
+/// A spectrum whose mean SNR is under this is a pause.
+const PAUSE_DB: f32 = 4.0; //~ 0.5 7
+/// A pause ends at once, for the first consonant's sake, and begins this slowly, for the last one's.
+const PAUSE_S: f32 = 0.12; //~ 0.02 0.5 log
+/// The programme's level is followed this quickly.
+const LEVEL_S: f32 = 0.056; //~ 0.005 0.3 log
+/// Where `quiet` stops growing and where it starts, relative to the programme.
+const QUIET_DB: (f32, f32) = (-26.0, -6.0);
+/// Under this, power is more often traffic or a knock than a voice.
+const RUMBLE_HZ: f32 = 129.6; //~ 50 150
+/// A recording with this SNR above the rumble is a clean one, and its sub-bass is left as it is.
+const CLEAN_DB: f32 = 28.0;
+/// The bands of that sub-bass, up to 80 Hz.
+const SUB_BASS: usize = 3;
 
 pub struct Gain {
     voice_bands: usize,
     harmonics: Harmonics,
     previous: Bands,
     recent: Bands,
-    lingering: Bands,
     usual: Bands,
+    /// The whole spectrum's mean SNR, held for a moment.
     activity: f32,
+    /// The power above the rumble, now and over the last seconds.
+    level: f32,
+    programme: f32,
+    /// From 1 under `RUMBLE_HZ` to 0 above it.
     rumble: Bands,
-    tilt: Bands,
+    decades: Bands,
 }
 
 impl Gain {
-    pub fn new(bands: usize) -> Self {
+    pub fn new(voice_bands: usize) -> Self {
+        let hz = |band: usize| band as f32 * BIN_HZ;
         Self {
-            voice_bands: bands.min(bands::VOICE_BANDS) / 16 * 16,
+            voice_bands,
             harmonics: Harmonics::new(),
             previous: [0.0; BANDS],
             recent: [1.0; BANDS],
-            lingering: [1.0; BANDS],
             usual: [2.0; BANDS],
             activity: 1.0,
-            rumble: bands::each(|b| 1.0 / (1.0 + (b as f32 / RUMBLE_BAND).powi(6))),
-            tilt: bands::each(|b| ((b as f32 + 8.0) / 32.0).log10()),
+            level: 0.0,
+            programme: 0.0,
+            rumble: bands::each!(|b| 1.0 / (1.0 + (hz(b) / RUMBLE_HZ).powi(6))),
+            decades: bands::each!(|b| (0.2 + 0.8 * hz(b) / 1e3).log10()),
         }
     }
 
+    /// The gains for one frame. `voice` goes from 0 for music to 1 for speech.
     #[inline(always)]
     pub fn next(&mut self, power: &Bands, noise: &Bands, voice: f32) -> Bands {
-        macro_rules! between {
-            ($($field:ident),*) => { Weights { $($field: MUSIC.$field + voice * (VOICE.$field - MUSIC.$field)),* } };
-        }
-        let w = between!(bias_db, own, near, wide, broad, frame, previous, previous_near, recent, lingering, usual, harmonic, pause, rumble_db, tilt_db);
-        let snr = bands::each(|b| lesser(power[b] / noise[b], 1e12));
-        let (own_floor, previous_floor, cap) = (from_db(OWN_FLOOR_DB), from_db(PREVIOUS_FLOOR_DB), from_db(CONTEXT_CAP_DB));
-        let own = bands::each(|b| to_db(snr[b] + own_floor));
-        let capped = bands::each(|b| lesser(snr[b], cap) + 0.01);
+        let w = Weights::between(&MUSIC, &VOICE, voice);
+
+        // Averages are taken of powers and not of dB, so that they do not depend on how many bins or
+        // channels a band has.
+        let snr = bands::each!(|b| lesser(power[b] / noise[b], 1e12));
+        let capped = bands::each!(|b| lesser(greater(snr[b], 0.01), from_db(MOST_SNR_DB)));
         let near = blur::<1>(&capped);
-        let wide = blur::<3>(&near);
-        let broad = blur::<9>(&wide);
-        let frame = bands::sum(self.voice_bands, |b| capped[b]) / self.voice_bands as f32;
-        self.activity += pace(if frame > self.activity { PAUSE_RISE_S } else { PAUSE_S }) * (frame - self.activity);
-        for b in 0..BANDS {
-            self.recent[b] += pace(RECENT_S) * (capped[b] - self.recent[b]);
-            self.lingering[b] += pace(LINGERING_S) * (wide[b] - self.lingering[b]);
-            self.usual[b] += pace(USUAL_S) * (near[b] - self.usual[b]);
-        }
-        let comb = self.harmonics.comb(&own);
-        let previous_near = blur::<1>(&self.previous);
-        let bias = w.bias_db + w.frame * to_db(frame) + w.pause * (to_db(self.activity) - PAUSE_DB).min(0.0);
-        let gain = bands::each(|b| {
-            share(bias
-                + w.own * own[b]
-                + w.near * to_db(near[b])
-                + w.wide * to_db(wide[b])
-                + w.broad * to_db(broad[b])
-                + w.previous * to_db(self.previous[b] + previous_floor)
-                + w.previous_near * to_db(previous_near[b] + previous_floor)
+        let broad = blur::<9>(&blur::<3>(&near));
+        follow(&mut self.recent, &capped, pace(RECENT_S));
+        follow(&mut self.usual, &near, pace(USUAL_S));
+        let own_db = bands::each!(|b| to_db(1.0 + snr[b]));
+        let comb_db = self.harmonics.comb(&own_db);
+        let frame_db =
+            w.bias_db + w.pause * self.pause_db(&capped) + w.quiet * self.quiet_db(power);
+
+        let mut gain = bands::each!(|b| share(
+            frame_db
+                + w.own * own_db[b]
+                + w.previous * to_db(1.0 + self.previous[b])
                 + w.recent * to_db(self.recent[b])
-                + w.lingering * to_db(self.lingering[b])
                 + w.usual * to_db(self.usual[b])
-                + w.harmonic * comb[b]
+                + w.broad * to_db(broad[b])
+                + w.harmonic * comb_db[b]
+                + w.tilt_db * self.decades[b]
                 + w.rumble_db * self.rumble[b]
-                + w.tilt_db * self.tilt[b])
-        });
-        let gain = bands::each(|b| greater(gain[b], 1e-4));
-        self.previous = bands::each(|b| gain[b] * gain[b] * capped[b].max(snr[b]));
+        ));
+        self.previous = bands::each!(|b| greater(gain[b], 1e-4).powi(2) * snr[b]);
+
+        let clean = share(4.0 * (to_db(self.programme / self.above_rumble(noise)) - CLEAN_DB));
+        gain[..SUB_BASS].iter_mut().for_each(|gain| *gain = gain.max(clean));
         gain
+    }
+
+    /// 0 while anything sounds, and negative in a pause.
+    #[inline(always)]
+    fn pause_db(&mut self, snr: &Bands) -> f32 {
+        let mean = bands::sum(self.voice_bands, |b| snr[b]) / self.voice_bands as f32;
+        self.activity = mean.max(self.activity + pace(PAUSE_S) * (mean - self.activity));
+        (to_db(self.activity) - PAUSE_DB).min(0.0)
+    }
+
+    /// 0 near the programme's level, and negative well under it.
+    #[inline(always)]
+    fn quiet_db(&mut self, power: &Bands) -> f32 {
+        let level = self.above_rumble(power);
+        self.level += pace(LEVEL_S) * (level - self.level);
+        self.programme += pace(USUAL_S) * (level - self.programme);
+        to_db(self.level / self.programme).clamp(QUIET_DB.0, QUIET_DB.1) - QUIET_DB.1
+    }
+
+    #[inline(always)]
+    fn above_rumble(&self, power: &Bands) -> f32 {
+        bands::sum(self.voice_bands, |b| power[b] * (1.0 - self.rumble[b]))
     }
 }

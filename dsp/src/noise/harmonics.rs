@@ -2,58 +2,70 @@
 
 use std::f32::consts::TAU;
 
-use super::bands::{BANDS, Bands, blur};
-use super::decibels::{greater, lesser};
+use super::bands::{BANDS, BIN_HZ, Bands, blur};
+use super::decibels::greater;
 use super::pace;
 
-const PITCHES: usize = 96;
-/// The bands that are searched, up to 2 kHz. Above, a moving pitch smears its harmonics.
+/// The pitches that are tried, evenly spaced in period.
+const PITCHES: usize = 64;
+const HIGHEST_HZ: f32 = 450.0;
+const LOWEST_HZ: f32 = 70.0;
+/// The bands that are searched, up to 2 kHz. Their say fades toward the top, where a moving pitch
+/// smears its harmonics.
 const SEARCHED: usize = 64;
-const SHORTEST_PERIOD_S: f32 = 1.0 / 400.0;
-const LONGEST_PERIOD_S: f32 = 1.0 / 75.0;
-const BAND_HZ: f32 = 31.25;
-const SALIENCE_S: f32 = 0.023; //~ 0.001 0.06 log
-const TAPER: f32 = 0.83; //~ 0 1
-const THRESHOLD_DB: f32 = -1.0; //~ -1 3
-const CAP_DB: f32 = 6.0; //~ 1 10
-const LOW_BOOST: f32 = 0.1; //~ -0.5 1.5
-const LIFT: f32 = -0.45; //~ -1 1.5
+const FADED_BAND: f32 = 74.0;
+/// How long a pitch must fit before it wins.
+const FIT_S: f32 = 0.065; //~ 0.001 0.08 log
+/// Between harmonics there is surely no voice, so the comb cuts more than it lifts.
+const CUT: f32 = 0.78; //~ -0.5 1.2
+/// The comb's depth.
+const DEPTH_DB: f32 = 3.5;
 
 pub struct Harmonics {
-    /// For each band, a cosine across pitches that peaks where the band is a harmonic.
-    combs: Vec<[f32; PITCHES]>,
-    salience: [f32; PITCHES],
+    /// For each band and pitch, a cosine that peaks where the band is a harmonic of the pitch.
+    combs: Box<[[f32; PITCHES]; SEARCHED]>,
+    /// How deep a ripple of each pitch's shape the spectrum has.
+    depth_db: [f32; PITCHES],
 }
 
 impl Harmonics {
     pub fn new() -> Self {
-        let comb = |band: usize, pitch: usize| {
-            let period_s = SHORTEST_PERIOD_S + (LONGEST_PERIOD_S - SHORTEST_PERIOD_S) * pitch as f32 / PITCHES as f32;
-            let taper = 1.0 - TAPER * band as f32 / SEARCHED as f32;
-            if band < 2 { 0.0 } else { taper * (TAU * band as f32 * BAND_HZ * period_s).cos() }
-        };
-        let combs = (0..SEARCHED).map(|band| std::array::from_fn(|pitch| comb(band, pitch)));
-        Self { combs: combs.collect(), salience: [0.0; PITCHES] }
+        let mut combs = Box::new([[0.0; PITCHES]; SEARCHED]);
+        // The two lowest bands lie under every fundamental.
+        for (band, comb) in combs.iter_mut().enumerate().skip(2) {
+            let say = 1.0 - band as f32 / FADED_BAND;
+            for (pitch, value) in comb.iter_mut().enumerate() {
+                let lowness = pitch as f32 / PITCHES as f32;
+                let period_s = (1.0 - lowness) / HIGHEST_HZ + lowness / LOWEST_HZ;
+                *value = say * (TAU * band as f32 * BIN_HZ * period_s).cos();
+            }
+        }
+        Self { combs, depth_db: [0.0; PITCHES] }
     }
 
+    /// A comb at the pitch that best explains the ripple in `snr_db`.
     #[inline(always)]
     pub fn comb(&mut self, snr_db: &Bands) -> Bands {
         let envelope = blur::<3>(&blur::<1>(snr_db));
         let mut fit = [0.0; PITCHES];
-        for (b, comb) in self.combs.iter().enumerate().take(SEARCHED) {
+        for (b, comb) in self.combs.iter().enumerate() {
             let ripple = snr_db[b] - envelope[b];
             fit.iter_mut().zip(comb).for_each(|(fit, c)| *fit += ripple * c);
         }
-        for (p, (salience, fit)) in self.salience.iter_mut().zip(fit).enumerate() {
-            *salience += pace(SALIENCE_S) * (fit * (2.0 / SEARCHED as f32) * (1.0 + LOW_BOOST * p as f32 / PITCHES as f32) - *salience);
+        for (depth, fit) in self.depth_db.iter_mut().zip(fit) {
+            *depth += pace(FIT_S) * (fit * (2.0 / SEARCHED as f32) - *depth);
         }
-        let (mut pitch, mut best) = (0, f32::MIN);
-        for (p, &s) in self.salience.iter().enumerate() {
-            if s > best { (pitch, best) = (p, s); }
+
+        // Positive numbers order as their bits do. With its index in the lowest, one maximum finds
+        // the best pitch without a branch.
+        let mut best = 0;
+        for (pitch, &depth) in (0..).zip(&self.depth_db) {
+            best = best.max(greater(depth, 0.0).to_bits() & !(PITCHES as u32 - 1) | pitch);
         }
-        let depth = lesser(greater(best - THRESHOLD_DB, 0.0), CAP_DB);
+        let pitch = best as usize % PITCHES;
+
         let mut comb = [0.0; BANDS];
-        comb.iter_mut().zip(&self.combs).for_each(|(out, c)| *out = depth * (c[pitch] + LIFT));
+        comb.iter_mut().zip(&*self.combs).for_each(|(out, c)| *out = DEPTH_DB * (c[pitch] - CUT));
         comb
     }
 }

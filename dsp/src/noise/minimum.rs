@@ -32,7 +32,7 @@ impl SlidingMinimum {
         if self.pushes == self.pushes_per_part {
             (self.current, self.pushes) = ((self.current + 1) % PARTS, 0);
             self.parts[self.current] = [f32::MAX; BANDS];
-            self.minimum = bands::each(|b| self.parts.iter().map(|p| p[b]).fold(f32::MAX, lesser));
+            self.minimum = bands::each!(|b| self.parts.iter().map(|p| p[b]).fold(f32::MAX, lesser));
         }
         self.pushes += 1;
         for lowest in [&mut self.parts[self.current], &mut self.minimum] {

@@ -1,11 +1,13 @@
 //! The Noise stage: predicts each band's unwanted power, and turns the band down by as much.
 
 mod bands;
+mod ceiling;
+mod closeup;
 mod decibels;
 mod gain;
 mod harmonics;
+mod material;
 mod minimum;
-mod notes;
 mod predictor;
 mod stft;
 mod tracker;
@@ -14,15 +16,17 @@ use fearless_simd::{Level, dispatch};
 use realfft::num_complex::Complex32;
 
 use self::bands::{Bands, NO_POWER};
+use self::ceiling::Ceiling;
+use self::closeup::CloseUp;
 use self::decibels::{from_db, greater, lesser};
 use self::gain::Gain;
-use self::notes::Notes;
+use self::material::Detector;
 pub use self::predictor::MAX_LENGTH;
 use self::stft::{Analysis, Synthesis};
 use self::tracker::Tracker;
 use crate::history::History;
-use crate::settings::{Material, NoiseSettings};
 use crate::ramp::Blend;
+use crate::settings::{Material, NoiseSettings};
 use crate::{BLOCK, Block};
 
 /// The time from one frame to the next, and so one tap of the Noise stage's filter.
@@ -30,7 +34,6 @@ pub const FRAME_S: f32 = 0.005;
 
 /// How long a change of the reduction or the material takes.
 const GLIDE_S: f32 = 0.02;
-const MUSIC_TRACKER_DB: f32 = 6.0; //~ -8 6
 
 /// How far a one-pole average with a time constant of `seconds` moves in one frame.
 #[inline(always)]
@@ -55,7 +58,9 @@ pub struct NoiseStage {
     analysis: Analysis,
     synthesis: Synthesis,
     tracker: Tracker,
-    notes: Notes,
+    closeup: CloseUp,
+    ceiling: Ceiling,
+    detector: Detector,
     gain: Gain,
     /// The lowest gain, gliding.
     least_gain: f32,
@@ -67,22 +72,24 @@ impl NoiseStage {
     pub fn new(simd: Level, rate: f32, channels: usize, settings: &NoiseSettings) -> Self {
         let (analysis, synthesis) = stft::plan(rate);
         let (size, hop) = (analysis.size(), stft::hop(rate));
-        let bands = bands::count(size / 2 + 1);
+        let voice_bands = bands::voice_bands(size / 2 + 1);
         Self {
             simd,
             settings: *settings,
             hop,
             position: 0,
             sounding: 0,
-            inputs: (0..channels).map(|_| History::new(notes::ZOOM * size)).collect(),
+            inputs: (0..channels).map(|_| History::new(closeup::ZOOM * size)).collect(),
             spectra: vec![analysis.make_spectrum(); channels],
             removed: vec![vec![0.0; 2 * hop]; channels],
             bins: vec![0.0; size / 2 + 1],
             analysis,
             synthesis,
-            tracker: Tracker::new(&settings.adaptation, bands),
-            notes: Notes::new(size),
-            gain: Gain::new(bands),
+            tracker: Tracker::new(&settings.adaptation, voice_bands),
+            closeup: CloseUp::new(size),
+            ceiling: Ceiling::new(),
+            detector: Detector::new(),
+            gain: Gain::new(voice_bands),
             least_gain: 1.0,
             voice: 0.0,
         }
@@ -114,7 +121,10 @@ impl NoiseStage {
     pub fn process(&mut self, blocks: &mut [Block], frames: usize, mut late: Blend) {
         if late.rests_at(Blend::FIRST) {
             // It still listens, so that it has a past to fade in from.
-            self.inputs.iter_mut().zip(blocks).for_each(|(input, block)| input.push(&block[..frames]));
+            self.inputs
+                .iter_mut()
+                .zip(blocks)
+                .for_each(|(input, block)| input.push(&block[..frames]));
             return;
         }
         let (mut start, mut cleaned) = (0, [0.0; BLOCK]);
@@ -129,8 +139,10 @@ impl NoiseStage {
                 dispatch!(self.simd, _ => self.frame());
             }
             let latency = self.latency();
-            for ((block, input), removed) in blocks.iter_mut().zip(&self.inputs).zip(&self.removed) {
-                let parts = input.window(count, latency).iter().zip(&removed[self.position + 1 - count..]);
+            for ((block, input), removed) in blocks.iter_mut().zip(&self.inputs).zip(&self.removed)
+            {
+                let parts =
+                    input.window(count, latency).iter().zip(&removed[self.position + 1 - count..]);
                 cleaned.iter_mut().zip(parts).for_each(|(out, (x, noise))| *out = x - noise);
                 late.apply(&mut block[start..start + count], &cleaned);
             }
@@ -145,15 +157,15 @@ impl NoiseStage {
         self.learn(&power);
         self.glide();
 
-        let (tracked, ceiling) = (self.tracker.noise(), self.notes.ceiling());
-        let noise = bands::each(|b| {
-            let under_music = lesser(from_db(MUSIC_TRACKER_DB) * tracked[b], ceiling[b]);
+        let (tracked, ceiling) = (self.tracker.noise(), self.ceiling.power());
+        let noise = bands::each!(|b| {
+            let under_music = lesser(tracked[b], ceiling[b]);
             (1.0 - self.voice) * under_music + self.voice * tracked[b]
         });
         let gain = self.gain.next(&power, &noise, self.voice);
 
         // Subtracting what is removed, not rebuilding what is kept, is exact where nothing is.
-        bands::spread(&bands::each(|b| 1.0 - greater(gain[b], self.least_gain)), &mut self.bins);
+        bands::spread(&bands::each!(|b| 1.0 - greater(gain[b], self.least_gain)), &mut self.bins);
         for (spectrum, removed) in self.spectra.iter_mut().zip(&mut self.removed) {
             self.synthesis.run(spectrum, &self.bins, removed);
         }
@@ -165,7 +177,12 @@ impl NoiseStage {
         let weight = 1.0 / self.inputs.len() as f32;
         self.bins.fill(NO_POWER);
         for (input, spectrum) in self.inputs.iter().zip(&mut self.spectra) {
-            self.analysis.run(input.window(self.analysis.size(), 0), spectrum, weight, &mut self.bins);
+            self.analysis.run(
+                input.window(self.analysis.size(), 0),
+                spectrum,
+                weight,
+                &mut self.bins,
+            );
         }
         bands::pool(&self.bins)
     }
@@ -179,8 +196,10 @@ impl NoiseStage {
         if self.sounding >= self.analysis.size() * 3 / 4 {
             self.tracker.learn(power);
         }
-        if self.sounding >= self.analysis.size() * notes::ZOOM && self.settings.material != Material::Voice {
-            self.notes.listen(&self.inputs);
+        let minds_music = self.settings.material != Material::Voice;
+        if minds_music && self.sounding >= self.closeup.size() && self.closeup.look(&self.inputs) {
+            self.ceiling.learn(&self.closeup);
+            self.detector.learn(&self.closeup);
         }
     }
 
@@ -196,7 +215,7 @@ impl NoiseStage {
     fn targets(&self) -> (f32, f32) {
         let NoiseSettings { on, reduction_db, material, .. } = self.settings;
         let voice = match material {
-            Material::Auto => self.notes.voice(),
+            Material::Auto => self.detector.voice(),
             Material::Voice => 1.0,
             Material::Music => 0.0,
         };

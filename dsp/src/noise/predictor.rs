@@ -5,6 +5,7 @@
 //! learn from.
 
 use super::bands::{self, BANDS, Bands, NO_POWER};
+use super::decibels::lesser;
 use crate::settings::Shape;
 
 /// The longest filter, in frames.
@@ -41,11 +42,11 @@ pub struct Predictor {
 }
 
 impl Predictor {
-    pub fn new(shape: Shape, bands: usize) -> Self {
+    pub fn new(shape: Shape, teachers: usize) -> Self {
         let average = 1.0 / shape.length as f32;
         Self {
             shape,
-            teachers: bands.min(bands::VOICE_BANDS) / 16 * 16,
+            teachers,
             history: vec![[0.0; BANDS]; CAPACITY],
             newest: 0,
             frames: 0,
@@ -98,7 +99,7 @@ impl Predictor {
     #[inline(always)]
     fn predict(&mut self) {
         let heard = self.heard_taps();
-        let mut y = bands::each(|b| self.shared * self.sum[b] as f32);
+        let mut y = bands::each!(|b| self.shared * self.sum[b] as f32);
         let mut energy = [0.0; BANDS];
         for (l, w) in self.free[..self.shape.free.min(heard)].iter().enumerate() {
             let x = &self.history[self.tap(l)];
@@ -120,12 +121,13 @@ impl Predictor {
     fn update(&mut self, power: &Bands, step: f32, shared_step: f32) {
         let (heard, teachers) = (self.heard_taps(), self.teachers);
         // An error counts for no more than the prediction, or one band's onset would outvote the rest.
-        let e = bands::each(|b| super::lesser(power[b] - self.prediction[b], self.prediction[b]));
+        let e = bands::each!(|b| lesser(power[b] - self.prediction[b], self.prediction[b]));
         // Smaller steps while the taps fill up, since the few that have heard speak for all.
         let scale = heard as f32 / (self.shape.length * teachers) as f32;
 
         if self.shape.free > 0 {
-            let mu_e = bands::each(|b| step * scale * e[b] / (self.energy[b] + NO_POWER * NO_POWER));
+            let mu_e =
+                bands::each!(|b| step * scale * e[b] / (self.energy[b] + NO_POWER * NO_POWER));
             for l in 0..self.shape.free.min(heard) {
                 let x = &self.history[self.tap(l)];
                 self.free[l] = (self.free[l] + bands::sum(teachers, |b| mu_e[b] * x[b])).max(0.0);
@@ -183,5 +185,75 @@ impl Predictor {
     fn weight_of(&self, taps: usize) -> f32 {
         let free = taps.min(self.shape.free);
         self.free[..free].iter().sum::<f32>() + self.shared * (taps - free) as f32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEACHERS: usize = 32;
+
+    fn frame(random: &mut fastrand::Rng, level: f32) -> Bands {
+        bands::each!(|b| level * (1.0 + b as f32) * (0.5 + random.f32()))
+    }
+
+    #[test]
+    fn it_is_equations_5_to_7_with_the_gradient_averaged_over_bands() {
+        for (length, free) in [(1, 1), (1, 0), (33, 33), (33, 0), (33, 7), (MAX_LENGTH, 5)] {
+            let (mut random, steps) = (fastrand::Rng::with_seed(1), [0.2, 0.05]);
+            let mut predictor = Predictor::new(Shape { length, free }, TEACHERS);
+            let mut past: Vec<Bands> = vec![];
+            let mut w = vec![1.0 / length as f64; free + 1];
+            for n in 0..length + 300 {
+                let d = frame(&mut random, 1.0);
+                // It learns only once every tap has heard something.
+                let [step, shared_step] = if n < length + HORIZON { [0.0; 2] } else { steps };
+                let mut change = vec![0.0; free + 1];
+                for b in (0..TEACHERS).filter(|_| step > 0.0) {
+                    let taps = past.iter().rev().skip(HORIZON - 1).take(length);
+                    let x: Vec<f64> = taps.map(|frame| frame[b].into()).collect();
+                    let sum: f64 = x[free..].iter().sum();
+                    let y = (0..free).map(|l| w[l] * x[l]).sum::<f64>() + w[free] * sum;
+                    assert!(
+                        (f64::from(predictor.prediction[b]) / y - 1.0).abs() < 1e-4,
+                        "{length} {free}"
+                    );
+
+                    let (e, energy) = (
+                        (f64::from(d[b]) - y).min(y),
+                        x[..free].iter().map(|x| x * x).sum::<f64>(),
+                    );
+                    (0..free).for_each(|l| change[l] += step / energy * e * x[l]);
+                    change[free] +=
+                        if free < length { shared_step / (sum * sum) * e * sum } else { 0.0 };
+                }
+                w.iter_mut()
+                    .zip(change)
+                    .for_each(|(w, change)| *w = (*w + change / TEACHERS as f64).max(0.0));
+                predictor.learn(&d, step as f32, shared_step as f32);
+                past.push(d);
+            }
+        }
+    }
+
+    #[test]
+    fn the_shared_sum_keeps_no_trace_of_a_loud_past() {
+        let (mut random, shape) = (fastrand::Rng::with_seed(1), Shape { length: 50, free: 0 });
+        let mut predictor = Predictor::new(shape, TEACHERS);
+        (0..1_234).for_each(|_| predictor.learn(&frame(&mut random, 1e6), 0.0, 0.0));
+        (0..110).for_each(|_| predictor.learn(&[1e-15; BANDS], 0.0, 0.0));
+        assert!(predictor.prediction.iter().all(|y| (y / 1e-15 - 1.0).abs() < 1e-5));
+    }
+
+    #[test]
+    fn free_weights_find_the_period_of_a_pulse() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut predictor = Predictor::new(Shape { length: 60, free: 30 }, TEACHERS);
+        (0..2_000).for_each(|n| {
+            predictor.learn(&frame(&mut random, if n % 25 < 5 { 4.0 } else { 1.0 }), 0.3, 0.03)
+        });
+        let strongest = (0..30).max_by(|&a, &b| predictor.free[a].total_cmp(&predictor.free[b]));
+        assert_eq!(strongest, Some(25 - HORIZON));
     }
 }

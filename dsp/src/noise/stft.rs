@@ -13,8 +13,6 @@ use super::FRAME_S;
 
 /// Long enough to part the harmonics of a low voice.
 const WINDOW_S: f32 = 0.032;
-/// The power of the sine that the analysis window rises with.
-const RISE_POWER: f32 = 1.79; //~ 0.4 3
 
 /// Windows a signal and transforms it.
 pub struct Analysis {
@@ -43,7 +41,13 @@ impl Analysis {
 
     /// Transforms `size` samples into `spectrum`, and adds `weight` times each bin's power to `power`.
     #[inline(always)]
-    pub fn run(&mut self, signal: &[f32], spectrum: &mut [Complex32], weight: f32, power: &mut [f32]) {
+    pub fn run(
+        &mut self,
+        signal: &[f32],
+        spectrum: &mut [Complex32],
+        weight: f32,
+        power: &mut [f32],
+    ) {
         for ((out, x), w) in self.frame.iter_mut().zip(signal).zip(&self.window) {
             *out = x * w;
         }
@@ -89,8 +93,9 @@ pub fn hop(rate: f32) -> usize {
 /// The matched pair of transforms for a sample rate.
 pub fn plan(rate: f32) -> (Analysis, Synthesis) {
     let (size, hop) = (fast_size(WINDOW_S * rate), hop(rate));
-    let quarter_sine = |i: usize, length: usize| (0.5 * PI * (i as f32 + 0.5) / length as f32).sin();
-    let rise = (0..size - hop).map(|i| quarter_sine(i, size - hop).powf(RISE_POWER));
+    let quarter_sine =
+        |i: usize, length: usize| (0.5 * PI * (i as f32 + 0.5) / length as f32).sin();
+    let rise = (0..size - hop).map(|i| quarter_sine(i, size - hop).powi(2));
     let fall = (0..hop).rev().map(|i| quarter_sine(i, hop));
     let analysis = Analysis::new(rise.chain(fall).collect());
 

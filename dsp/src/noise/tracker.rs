@@ -5,60 +5,71 @@
 //! for speech would never catch up, so the recent minimum bounds it from below; and from above, for
 //! when speech was mistaken for noise.
 
-use super::bands::{self, BANDS, Bands, NO_POWER, blur};
+use super::bands::{self, BANDS, Bands, NO_POWER, blur, follow};
 use super::decibels::{from_db, greater, lesser, share, to_db};
 use super::minimum::SlidingMinimum;
 use super::predictor::{MAX_LENGTH, Predictor};
 use super::{FRAME_S, pace};
 use crate::settings::{Adaptation, Shape};
 
-const AUTO_LENGTH_S: f32 = 0.45; //~ 0.2 3 log
-const AUTO_FREE_S: f32 = 0.5;
+/// Longer is smoother in steady noise, and shorter follows changes sooner.
+const AUTO_LENGTH_S: f32 = 0.4;
+/// Enough for a machine that pulses four times a second.
+const AUTO_FREE_S: f32 = 0.25;
+/// Free weights have a whole pattern to learn, and the shared weight only a level.
 const AUTO_STEP: f32 = 0.3;
-const AUTO_SHARED_STEP: f32 = 0.013; //~ 0.001 0.5 log
-const GAIN_POWER: f32 = 0.93; //~ 0 1
+const AUTO_SHARED_STEP: f32 = 0.036; //~ 0.003 0.5 log
+/// The weights' sum follows the noise's overall level, but also whatever speech leaks in. This much
+/// of it, in dB, reaches the estimate.
+const LEVEL_TRUST: f32 = 0.25;
 
-const FLOOR_SMOOTHING_S: f32 = 0.011; //~ 0.01 0.2 log
-const FLOOR_WINDOW_S: f32 = 1.56; //~ 0.6 1.7
-const FLOOR_BLUR: f32 = 0.62; //~ 0 1
-const LEAST_OVER_FLOOR_DB: f32 = 3.3; //~ -3 7
-const MOST_OVER_FLOOR_DB: f32 = 12.4; //~ 4 16
-const EARLY_MOST_DB: f32 = 8.5; //~ 0 20
-const WARM_UP_S: f32 = 0.07; //~ 0.02 1.5 log
-const COLD_DB: f32 = 2.5; //~ 0 20
-const COLD_S: f32 = 0.061; //~ 0.02 1 log
+/// Short enough to find the gaps between syllables.
+const FLOOR_SMOOTHING_S: f32 = 0.011; //~ 0.005 0.2 log
+/// Longer than a phrase goes without such a gap.
+const FLOOR_WINDOW_S: f32 = 1.6;
+/// Steady noise lies about 8 dB over its own minimum. These bounds leave the filter room around that.
+const LEAST_OVER_FLOOR_DB: f32 = -0.1; //~ -3 7
+const MOST_OVER_FLOOR_DB: f32 = 12.1; //~ 6 18
 
-const CONTEXT_S: f32 = 0.035; //~ 0.005 0.3 log
-const SPEECH_BIAS_DB: f32 = -16.4; //~ -30 0
-const SPEECH_PER_OWN: f32 = 1.8; //~ 0 5
-const SPEECH_PER_NEAR: f32 = 1.1; //~ -1 5
-const SPEECH_PER_WIDE: f32 = 0.8; //~ -1 5
-const SPEECH_PER_FRAME: f32 = -0.7; //~ -1 5
-const CONTEXT_CAP_DB: f32 = 13.4; //~ 4 25
+/// What is heard first may be a word. So the estimate starts this far down, and rises over a syllable.
+const COLD_DB: f32 = 20.0; //~ 0 30
+const COLD_S: f32 = 0.25; //~ 0.05 1 log
+
+/// The odds of speech in a band, in dB, are this plus the weighted SNRs below.
+const SPEECH_BIAS_DB: f32 = -34.5; //~ -40 -10
+/// Of the band itself.
+const SPEECH_PER_OWN: f32 = 3.6; //~ 0 6
+/// Of the bands and frames next to it.
+const SPEECH_PER_NEAR: f32 = 2.1; //~ -1 5
+/// Of the whole spectrum. It counts against, as speech raises some bands and louder noise all.
+const SPEECH_PER_FRAME: f32 = -0.5; //~ -3 3
+/// The span of those neighbouring frames, and the most that one band counts for among its neighbours.
+const NEAR_S: f32 = 0.0072; //~ 0.005 0.3 log
+const NEAR_MOST_DB: f32 = 17.1; //~ 4 25
 
 pub struct Tracker {
     predictor: Predictor,
     step: f32,
     shared_step: f32,
     voice_bands: usize,
-    heard_s: f32,
-    smoothed: Bands,
+    frames: u32,
+    smoothed_power: Bands,
     floor: SlidingMinimum,
-    context: Bands,
+    smoothed_snr: Bands,
     noise: Bands,
 }
 
 impl Tracker {
-    pub fn new(adaptation: &Adaptation, bands: usize) -> Self {
+    pub fn new(adaptation: &Adaptation, voice_bands: usize) -> Self {
         let mut tracker = Self {
-            predictor: Predictor::new(shape(adaptation), bands),
+            predictor: Predictor::new(shape(adaptation), voice_bands),
             step: 0.0,
             shared_step: 0.0,
-            voice_bands: bands.min(bands::VOICE_BANDS) / 16 * 16,
-            heard_s: 0.0,
-            smoothed: [0.0; BANDS],
+            voice_bands,
+            frames: 0,
+            smoothed_power: [0.0; BANDS],
             floor: SlidingMinimum::new(FLOOR_WINDOW_S / FRAME_S),
-            context: [1.0; BANDS],
+            smoothed_snr: [1.0; BANDS],
             noise: [NO_POWER; BANDS],
         };
         tracker.set(adaptation);
@@ -71,49 +82,60 @@ impl Tracker {
         self.shared_step = adaptation.shared_step.unwrap_or(AUTO_SHARED_STEP);
     }
 
-    pub fn noise(&self) -> &Bands {
-        &self.noise
+    /// The noise power in the last frame that it learned from.
+    #[inline(always)]
+    pub fn noise(&self) -> Bands {
+        let coldness = (1.0 - self.frames as f32 * FRAME_S / COLD_S).max(0.0);
+        let trust = from_db(-COLD_DB * coldness);
+        bands::each!(|b| trust * self.noise[b])
     }
 
     #[inline(always)]
     pub fn learn(&mut self, power: &Bands) {
-        let first = self.heard_s == 0.0;
-        self.heard_s = (self.heard_s + FRAME_S).min(100.0);
-        let smoothing = pace(FLOOR_SMOOTHING_S).max(FRAME_S / self.heard_s);
-        let near = blur::<1>(power);
-        for b in 0..BANDS {
-            let level = power[b] + FLOOR_BLUR * (near[b] - power[b]);
-            self.smoothed[b] += smoothing * (level - self.smoothed[b]);
-        }
-        // The first frames are too few to average, and a chance low among them must not stick.
-        let floor = if self.heard_s < FLOOR_SMOOTHING_S { &self.smoothed } else { self.floor.push(&self.smoothed) };
-        let youth = WARM_UP_S / (WARM_UP_S + self.heard_s);
-        let least = from_db(LEAST_OVER_FLOOR_DB * (1.0 - youth));
-        let most = from_db(MOST_OVER_FLOOR_DB - EARLY_MOST_DB * youth);
-        let (prediction, gain) = self.predictor.prediction();
-        let scale = from_db(to_db(gain) * -GAIN_POWER);
-        let prediction = if first { &near } else { prediction };
-        let noise = bands::each(|b| lesser(greater(scale * prediction[b], least * floor[b]), most * floor[b]));
-
-        let snr = bands::each(|b| power[b] / noise[b]);
-        let cap = from_db(CONTEXT_CAP_DB);
-        for (context, &snr) in self.context.iter_mut().zip(&snr) {
-            *context += pace(CONTEXT_S) * (lesser(snr, cap) - *context);
-        }
-        let near = blur::<1>(&self.context);
-        let wide = blur::<9>(&blur::<3>(&near));
-        let frame = bands::sum(self.voice_bands, |b| self.context[b]) / self.voice_bands as f32;
-        let bias = SPEECH_BIAS_DB + SPEECH_PER_FRAME * to_db(frame);
-        let unwanted = bands::each(|b| {
-            let odds = bias
-                + SPEECH_PER_OWN * to_db(snr[b] + 1.0)
-                + SPEECH_PER_NEAR * to_db(near[b])
-                + SPEECH_PER_WIDE * to_db(wide[b]);
-            noise[b] + share(-odds) * (power[b] - noise[b])
-        });
+        self.estimate(power);
+        let unwanted = self.without_speech(power);
         self.predictor.learn(&unwanted, self.step, self.shared_step);
-        let trust = from_db(-COLD_DB * (-self.heard_s / COLD_S).max(-30.0).exp());
-        self.noise = bands::each(|b| trust * noise[b]);
+    }
+
+    /// The filter's prediction, within its bounds.
+    #[inline(always)]
+    fn estimate(&mut self, power: &Bands) {
+        self.frames = self.frames.saturating_add(1);
+        let since_start = 1.0 / self.frames as f32;
+        let smoothing = pace(FLOOR_SMOOTHING_S);
+        follow(&mut self.smoothed_power, &blur::<1>(power), smoothing.max(since_start));
+        if since_start > smoothing {
+            // The first frames are too few to average, and a chance low among them must not stick.
+            self.noise = self.smoothed_power;
+            return;
+        }
+
+        let floor = self.floor.push(&self.smoothed_power);
+        let (least, most) = (from_db(LEAST_OVER_FLOOR_DB), from_db(MOST_OVER_FLOOR_DB));
+        let (prediction, weights_sum) = self.predictor.prediction();
+        let scale = from_db((LEVEL_TRUST - 1.0) * to_db(weights_sum));
+        self.noise = bands::each!(|b| lesser(
+            greater(scale * prediction[b], least * floor[b]),
+            most * floor[b]
+        ));
+    }
+
+    /// The noise power to expect, given this frame and the chance that it holds speech.
+    #[inline(always)]
+    fn without_speech(&mut self, power: &Bands) -> Bands {
+        let snr = bands::each!(|b| lesser(power[b] / self.noise[b], 1e12));
+        let capped = bands::each!(|b| lesser(greater(snr[b], 0.01), from_db(NEAR_MOST_DB)));
+        follow(&mut self.smoothed_snr, &capped, pace(NEAR_S));
+        let near = blur::<1>(&self.smoothed_snr);
+        let frame = bands::sum(self.voice_bands, |b| near[b]) / self.voice_bands as f32;
+
+        let bias_db = SPEECH_BIAS_DB + SPEECH_PER_FRAME * to_db(frame);
+        bands::each!(|b| {
+            let odds_db =
+                bias_db + SPEECH_PER_OWN * to_db(1.0 + snr[b]) + SPEECH_PER_NEAR * to_db(near[b]);
+            let no_speech = share(-lesser(odds_db, 150.0));
+            self.noise[b] + no_speech * (power[b] - self.noise[b])
+        })
     }
 }
 

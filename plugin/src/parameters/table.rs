@@ -1,7 +1,8 @@
 //! The one definition of every parameter.
 
 use sordino_dsp::{
-    Algorithm, MAX_FILTER_DELAY, MAX_FILTER_LENGTH, MAX_NOISE_LENGTH, Material, Output, Rule, Source,
+    Algorithm, MAX_FILTER_DELAY, MAX_FILTER_LENGTH, MAX_NOISE_LENGTH, Material, Output, Rule,
+    Source,
 };
 
 use super::{Kind, Parameter, Tap, Value};
@@ -129,8 +130,15 @@ mod tests {
                 let (mut settings, value) = (Settings::default(), parameter.kind.value(position));
                 (parameter.set)(&mut settings, value);
                 for other in &PARAMETERS {
-                    let expected = if other.id == parameter.id { value } else { other.default_value() };
-                    assert_eq!((other.get)(&settings), expected, "{} after {}", other.id, parameter.id);
+                    let expected =
+                        if other.id == parameter.id { value } else { other.default_value() };
+                    assert_eq!(
+                        (other.get)(&settings),
+                        expected,
+                        "{} after {}",
+                        other.id,
+                        parameter.id
+                    );
                 }
             }
         }

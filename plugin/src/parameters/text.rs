@@ -23,7 +23,9 @@ impl fmt::Display for ValueError {
         match self {
             Self::Unreadable => write!(f, "is not understood"),
             Self::OutOfRange(_) => write!(f, "is out of range"),
-            Self::Ambiguous(one, other) => write!(f, "could mean {one} or {other}; write one of those"),
+            Self::Ambiguous(one, other) => {
+                write!(f, "could mean {one} or {other}; write one of those")
+            }
         }
     }
 }
@@ -44,7 +46,7 @@ impl Kind {
             Self::Share => format!("{:.0}%", value * 100.0),
             Self::Taps { tap, .. } => {
                 let ms = f64::from(value) * tap.seconds(rate) * 1e3;
-                let decimals = if ms < 10.0 { 2 } else { usize::from(ms < 100.0) };
+                let decimals = if ms < 9.995 { 2 } else { usize::from(ms < 99.95) };
                 format!("{value} ({ms:.decimals$} ms)")
             }
             Self::Step { .. } => {
@@ -62,7 +64,9 @@ impl Kind {
             Self::Choice(names) => names.join(", "),
             Self::Gain { .. } | Self::Attenuation { .. } => format!("{min} to {max} dB"),
             Self::Share => "0 to 100%".into(),
-            Self::Taps { tap, .. } => format!("{min} to {max} {}, or a time in ms or s", tap.plural()),
+            Self::Taps { tap, .. } => {
+                format!("{min} to {max} {}, or a time in ms or s", tap.plural())
+            }
             Self::Step { .. } => format!("{min:e} to {max}"),
         };
         if self.has_auto() { format!("auto, {values}") } else { values }
@@ -81,7 +85,11 @@ impl Kind {
             }
             _ => self.quantity(&text, rate)? as f32,
         };
-        if self.range().contains(&value) { Ok(Some(value)) } else { Err(ValueError::OutOfRange(value)) }
+        if self.range().contains(&value) {
+            Ok(Some(value))
+        } else {
+            Err(ValueError::OutOfRange(value))
+        }
     }
 
     fn quantity(self, text: &str, rate: f32) -> Result<f64, ValueError> {
@@ -93,16 +101,20 @@ impl Kind {
         match (self, unit) {
             (Self::Gain { .. }, "" | "db") | (Self::Step { .. }, "") => Ok(number),
             (Self::Attenuation { .. }, "" | "db") => Ok(number.abs()),
-            (Self::Share, "") if number > 0.0 && number <= 1.0 => {
-                Err(ValueError::Ambiguous(format!("{}%", (number * 100.0) as f32), format!("{number}%")))
-            }
+            (Self::Share, "") if number > 0.0 && number <= 1.0 => Err(ValueError::Ambiguous(
+                format!("{}%", (number * 100.0) as f32),
+                format!("{number}%"),
+            )),
             (Self::Share, "" | "%") => Ok(number / 100.0),
             (Self::Taps { .. }, "" | "tap" | "taps") => count(digits),
-            (Self::Taps { tap, .. }, _) if tap.plural().starts_with(unit) && unit.len() > 3 => count(digits),
-            (Self::Taps { tap, .. }, "s" | "sec") => Ok((number / tap.seconds(rate)).round()),
-            (Self::Taps { .. }, "ms") if is_grouped(digits, ',') => {
-                Err(ValueError::Ambiguous(format!("{}ms", digits.replace(',', "")), format!("{number}ms")))
+            (Self::Taps { tap, .. }, _) if tap.plural().starts_with(unit) && unit.len() > 3 => {
+                count(digits)
             }
+            (Self::Taps { tap, .. }, "s" | "sec") => Ok((number / tap.seconds(rate)).round()),
+            (Self::Taps { .. }, "ms") if is_grouped(digits, ',') => Err(ValueError::Ambiguous(
+                format!("{}ms", digits.replace(',', "")),
+                format!("{number}ms"),
+            )),
             (Self::Taps { tap, .. }, "ms") => Ok((number / 1e3 / tap.seconds(rate)).round()),
             _ => Err(ValueError::Unreadable),
         }
@@ -128,7 +140,9 @@ fn count(digits: &str) -> Result<f64, ValueError> {
 /// Whether `mark` stands where a thousands separator would.
 fn is_grouped(digits: &str, mark: char) -> bool {
     let split = digits.split_once(mark);
-    split.is_some_and(|(high, low)| (1..=3).contains(&high.len()) && !high.starts_with('0') && low.len() == 3)
+    split.is_some_and(|(high, low)| {
+        (1..=3).contains(&high.len()) && !high.starts_with('0') && low.len() == 3
+    })
 }
 
 #[cfg(test)]
@@ -143,7 +157,11 @@ mod tests {
     #[test]
     fn values_are_read_as_people_type_them() {
         let cases: [(&str, &[&str], Value); 10] = [
-            ("filter.length", &["960", "20ms", " 20 MS ", "0,02 s", "960 samples", "960 taps"], Some(960.0)),
+            (
+                "filter.length",
+                &["960", "20ms", " 20 MS ", "0,02 s", "960 samples", "960 taps"],
+                Some(960.0),
+            ),
             ("filter.length", &["1,024", "1.024", "1024.0"], Some(1024.0)),
             ("filter.length", &["auto", "Auto"], None),
             ("noise.length", &["1.5s", "1500 ms", "300 frames"], Some(300.0)),
@@ -178,7 +196,8 @@ mod tests {
             let (low, high) = kind.positions().into_inner();
             for position in (0..500).map(|_| low + random.f32() * (high - low)).chain([low, high]) {
                 let text = kind.show(kind.value(position), 44_100.0);
-                let value = kind.parse(&text, 44_100.0).unwrap_or_else(|e| panic!("{id}={text} {e}"));
+                let value =
+                    kind.parse(&text, 44_100.0).unwrap_or_else(|e| panic!("{id}={text} {e}"));
                 assert_eq!(kind.show(value, 44_100.0), text, "{id}");
                 assert_eq!(kind.value(kind.position(value)), value, "{id}={text}");
             }
@@ -187,7 +206,8 @@ mod tests {
 
     #[test]
     fn no_text_gives_a_value_out_of_range() {
-        let pieces = ["1", "0", "9", ",", ".", "-", "e", " ", "ms", "s", "%", "dB", "(", "é", "İ", "nan"];
+        let pieces =
+            ["1", "0", "9", ",", ".", "-", "e", " ", "ms", "s", "%", "dB", "(", "é", "İ", "nan"];
         let mut random = fastrand::Rng::with_seed(2);
         for _ in 0..2_000 {
             let text: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..16)]).collect();

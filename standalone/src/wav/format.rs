@@ -39,7 +39,10 @@ impl Format {
         let tag = if word(0) == EXTENSIBLE && chunk.len() >= 26 { word(24) } else { word(0) };
         let (channels, frame_bytes, bits) = (usize::from(word(2)), usize::from(word(12)), word(14));
         let rate = u32::from(word(4)) | u32::from(word(6)) << 16;
-        ensure!((1..=MAX_CHANNELS).contains(&channels), "it has {channels} channels, not 1 to {MAX_CHANNELS}");
+        ensure!(
+            (1..=MAX_CHANNELS).contains(&channels),
+            "it has {channels} channels, not 1 to {MAX_CHANNELS}"
+        );
 
         let sample_bytes = (frame_bytes / channels).max(bits.div_ceil(8).into());
         let encoding = match (tag, sample_bytes) {
@@ -49,7 +52,9 @@ impl Format {
             (PCM, 4) => Encoding::I32,
             (FLOAT, 4) => Encoding::F32,
             (FLOAT, 8) => Encoding::F64,
-            _ => bail!("its encoding ({bits}-bit, format {tag:#06x}) is not plain PCM or floating point"),
+            _ => bail!(
+                "its encoding ({bits}-bit, format {tag:#06x}) is not plain PCM or floating point"
+            ),
         };
         Ok(Self { rate, channels, encoding, sample_bytes, chunk })
     }
@@ -120,7 +125,10 @@ fn split<const N: usize>(bytes: &[u8], channels: &mut [Vec<f32>], decode: impl F
         return mono.iter_mut().zip(samples).for_each(|(x, &sample)| *x = decode(sample));
     }
     for (q, channel) in channels.iter_mut().enumerate() {
-        channel.iter_mut().zip(samples.chunks_exact(count)).for_each(|(x, frame)| *x = decode(frame[q]));
+        channel
+            .iter_mut()
+            .zip(samples.chunks_exact(count))
+            .for_each(|(x, frame)| *x = decode(frame[q]));
     }
 }
 

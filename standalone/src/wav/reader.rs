@@ -25,11 +25,16 @@ pub struct Reader {
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         let shown = path.display();
-        ensure!(path.is_file() || !path.exists(), "{shown} is a folder or a device. Name a WAV file");
+        ensure!(
+            path.is_file() || !path.exists(),
+            "{shown} is a folder or a device. Name a WAV file"
+        );
         let mut file = File::open(path)
             .map_err(|why| anyhow!("cannot open {shown}: {why}. Check its name and permissions"))?;
         let (format, bytes) = find_audio(&mut file).map_err(|why| {
-            anyhow!("cannot read {shown}: {why}. Export it again as a PCM or floating-point WAV file")
+            anyhow!(
+                "cannot read {shown}: {why}. Export it again as a PCM or floating-point WAV file"
+            )
         })?;
         let frames = bytes / format.frame_bytes() as u64;
         Ok(Self { file, path: path.into(), format, frames, unread: frames, bytes: Vec::new() })
@@ -79,7 +84,8 @@ fn find_audio(file: &mut File) -> Result<(Format, u64)> {
             b"data" => {
                 // A recorder that crashed leaves a size of zero, and a pipe one that is too large.
                 let rest = length - start;
-                let unknown = size == u64::from(u32::MAX) || size == 0 && !starts_a_chunk(file, rest);
+                let unknown =
+                    size == u64::from(u32::MAX) || size == 0 && !starts_a_chunk(file, rest);
                 file.seek(SeekFrom::Start(start))?;
                 let format = format.context("its audio comes before any format")?;
                 return Ok((format, if unknown { rest } else { size.min(rest) }));

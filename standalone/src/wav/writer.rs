@@ -30,10 +30,12 @@ impl<'a> Writer<'a> {
         let riff_bytes = u32::try_from(12 + chunks.len() as u64 + audio_bytes.next_multiple_of(2))
             .ok()
             .context("the audio is over the 4 GB that a WAV file holds. Split it first")?;
-        let (riff_size, audio_size) = (riff_bytes.to_le_bytes(), (audio_bytes as u32).to_le_bytes());
+        let (riff_size, audio_size) =
+            (riff_bytes.to_le_bytes(), (audio_bytes as u32).to_le_bytes());
         let bytes = [b"RIFF", &riff_size, b"WAVE", &chunks[..], b"data", &audio_size].concat();
 
-        let mut writer = Self { file, path, format, needs_pad: audio_bytes % 2 == 1, clipped: 0, bytes };
+        let mut writer =
+            Self { file, path, format, needs_pad: audio_bytes % 2 == 1, clipped: 0, bytes };
         writer.flush()?;
         Ok(writer)
     }
@@ -41,7 +43,9 @@ impl<'a> Writer<'a> {
     /// Writes this `range` of each channel.
     pub fn write(&mut self, channels: &[Vec<f32>], range: Range<usize>) -> Result<()> {
         if !self.format.is_float() {
-            let over = |channel: &Vec<f32>| channel[range.clone()].iter().filter(|x| x.abs() > 1.0).count();
+            let over = |channel: &Vec<f32>| {
+                channel[range.clone()].iter().filter(|x| x.abs() > 1.0).count()
+            };
             self.clipped += channels.iter().map(over).sum::<usize>() as u64;
         }
         self.format.encode(channels, range, &mut self.bytes);
@@ -57,7 +61,10 @@ impl<'a> Writer<'a> {
 
     fn flush(&mut self) -> Result<()> {
         self.file.write_all(&self.bytes).map_err(|why| {
-            anyhow!("cannot write {}: {why}. Free some space, or choose another drive", self.path.display())
+            anyhow!(
+                "cannot write {}: {why}. Free some space, or choose another drive",
+                self.path.display()
+            )
         })
     }
 }

@@ -1,0 +1,49 @@
+//! `cargo xtask`.
+
+mod bundle;
+mod demo;
+mod install;
+mod regression;
+mod spectrogram;
+mod system;
+mod test;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Builds, tests, measures and installs Sordino.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build everything, clean the demo clip and draw it before and after.
+    Demo,
+    /// Run the formatters, the linters and every test.
+    Test,
+    /// Build the VST3 and CLAP bundles, their presets and the `sordino` program.
+    Bundle,
+    /// Build the bundles and copy them to your plugin folders.
+    Install,
+    /// Render fixed scenes with each algorithm, and fail if quality has dropped.
+    Render,
+    /// Measure speed and memory, and fail if a figure misses its limit.
+    Bench,
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    std::env::set_current_dir(sordino_tests::files::root())?;
+    bundle::build()?;
+    match task {
+        Task::Demo => demo::run(),
+        Task::Test => test::run(),
+        Task::Bundle => Ok(()),
+        Task::Install => install::run(),
+        Task::Render => regression::run(),
+        Task::Bench => {
+            system::require(&["ffmpeg"])?;
+            // Apart, or it would replace the patched plugin's build with an unpatched one.
+            let mut cargo = system::cargo("bench --locked --bench speed --features bundles");
+            system::run(cargo.arg("--target-dir").arg(sordino_tests::files::target().join("bench")))
+        }
+    }
+}
