@@ -19,7 +19,7 @@
 use fearless_simd::prelude::*;
 
 use super::overlap::Overlap;
-use super::step::Steps;
+use super::step::{Step, Steps};
 use super::weights::{Input, Weights};
 use super::{Chunk, MAX_CHUNK, VECTORS};
 use crate::NEGLIGIBLE;
@@ -49,11 +49,9 @@ impl Lms {
         if self.weights.shape().free == 0 {
             let (mut w, mut step) = (self.weights.shared, self.steps.shared);
             for n in 0..x.frames.min(MAX_CHUNK) {
-                let e = signal[n] - w * sums[n];
-                w += trust[n] * step.mu(sums[n] * sums[n]) * sums[n] * audible(e);
-                signal[n] = e;
+                signal[n] = share(&mut w, &mut step, trust[n], sums[n], signal[n]);
             }
-            (self.weights.shared, self.steps.shared) = (w, step);
+            (self.weights.shared, self.steps.shared) = (audible(w), step);
             return;
         }
 
@@ -93,8 +91,7 @@ impl Lms {
 
             let mut e = next;
             if shape.shared() > 0 {
-                e -= w * sums[n];
-                w += trust[n] * steps.shared.mu(sums[n] * sums[n]) * sums[n] * audible(e);
+                e = share(&mut w, &mut steps.shared, trust[n], sums[n], e);
             }
             let mu = trust[n] * steps.free.mu(energy);
             (signal[n], mu_e[n]) = (e, mu);
@@ -111,10 +108,18 @@ impl Lms {
         }
 
         self.overlap.end::<S>(overlap.products, peak);
-        (self.weights.shared, self.steps) = (w, steps);
+        (self.weights.shared, self.steps) = (audible(w), steps);
         mu_e.iter_mut().zip(signal).for_each(|(mu, e)| *mu *= audible(*e));
         mu_e
     }
+}
+
+/// The shared weight's part of (5), and (7). Returns what it leaves of `rest`.
+#[inline(always)]
+fn share(w: &mut f32, step: &mut Step, trust: f32, sum: f32, rest: f32) -> f32 {
+    let e = rest - *w * sum;
+    *w += trust * step.mu(sum * sum) * sum * e;
+    e
 }
 
 /// Learning stops at a negligible error, before the weights sink into denormals.
