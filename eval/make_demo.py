@@ -50,7 +50,9 @@ def speech() -> Signal:
 
 def fan_and_hiss(length: int) -> Signal:
     random = np.random.default_rng(0)
-    air = signal.lfilter(*signal.butter(1, (60, 600), "bandpass", fs=RATE), random.normal(size=length))
+    air = signal.lfilter(
+        *signal.butter(1, (60, 600), "bandpass", fs=RATE), random.normal(size=length)
+    )
     seconds = np.arange(length) / RATE
     blades = np.sum([np.sin(2 * np.pi * 147 * k * seconds) / k for k in range(1, 5)], axis=0)
     return at_level(air, 0) + at_level(blades, -14) + at_level(random.normal(size=length), -6)
