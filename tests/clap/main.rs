@@ -130,6 +130,14 @@ fn switching_noise_off_asks_for_a_restart_that_takes_the_latency_away() {
 }
 
 #[test]
+fn a_host_thread_may_end_after_the_plugin_is_unloaded() {
+    for _ in 0..5 {
+        let thread = std::thread::spawn(|| Host::new(&bundle(), "Mono").activate());
+        assert_eq!(thread.join().unwrap(), 479);
+    }
+}
+
+#[test]
 fn values_are_shown_with_their_units() {
     let mut host = Host::new(&bundle(), "Mono");
     for (name, typed, shown) in [

@@ -75,7 +75,9 @@ impl Steps {
         let relative = |step: f32, own: f32, regulariser: f32, taps: usize| {
             let decay = 1.0 - 1.0 / (LOUDEST_S * rate);
             let least = LEAST_POWER * taps.max(1) as f32;
-            (if taps == 0 { 0.0 } else { step }, Some(Divisor { own, regulariser, least, decay }))
+            // Limited alone first, so that one huge step does not hold the other at nothing.
+            let step = if taps == 0 { 0.0 } else { step.min(MAX_TOTAL_STEP) };
+            (step, Some(Divisor { own, regulariser, least, decay }))
         };
         let (free, shared) = (shape.free, shape.shared());
         let auto_shared = (AUTO_SHARED_STEPS / shared as f32).min(AUTO_STEP);
