@@ -10,29 +10,29 @@ use super::decibels::{from_db, greater, lesser, share, to_db};
 use super::minimum::SlidingMinimum;
 
 /// The valleys of plain noise lie about this far under its mean.
-const VALLEY_DEPTH_DB: f32 = 7.3; //~ 0 18
+const VALLEY_DEPTH_DB: f32 = 10.8; //~ 0 18
 
 /// The valleys' change is measured against their mean over this long, and averaged over `UNREST_S`.
-const TREND_S: f32 = 0.36; //~ 0.05 2 log
-const UNREST_S: f32 = 0.51; //~ 0.05 2 log
+const TREND_S: f32 = 0.62; //~ 0.05 2 log
+const UNREST_S: f32 = 1.3; //~ 0.05 2 log
 /// The odds in dB that the valleys are noise: this, less a weight for each dB of change over the
 /// whole spectrum and for each dB that the peaks nearby stand over them.
-const NOISE_ODDS_DB: f32 = 22.0; //~ -30 80
-const ODDS_PER_UNREST: f32 = 24.0; //~ 5 100 log
-const ODDS_PER_PEAK: f32 = 12.0; //~ 3 50 log
+const NOISE_ODDS_DB: f32 = 48.6; //~ -30 80
+const ODDS_PER_UNREST: f32 = 16.4; //~ 5 100 log
+const ODDS_PER_PEAK: f32 = 19.7; //~ 3 50 log
 /// The peaks of plain noise stand about this far over its valleys.
 const NOISE_PEAKS_DB: f32 = 7.0;
 /// Valleys that are surely noise are believed within this time.
-const BELIEF_S: f32 = 0.044; //~ 0.02 3 log
+const BELIEF_S: f32 = 0.19; //~ 0.02 3 log
 /// They stay believed under any music, until the valleys dip this far below them.
-const DIP_DB: f32 = 2.5; //~ -1 10
+const DIP_DB: f32 = -0.83; //~ -1 10
 
 /// Longer than most notes ring.
-const FLOOR_WINDOW_S: f32 = 1.6; //~ 1.5 10 log
+const FLOOR_WINDOW_S: f32 = 2.8; //~ 1.5 10 log
 /// A minimum over less than this much audio is trusted by less than half.
-const FLOOR_WARM_S: f32 = 0.29; //~ 0.1 10 log
+const FLOOR_WARM_S: f32 = 0.38; //~ 0.1 10 log
 /// So is one that is less than this far under the programme.
-const UNDER_PROGRAMME_DB: f32 = 8.2; //~ 0 30
+const UNDER_PROGRAMME_DB: f32 = 3.8; //~ 0 30
 /// The programme's level is its mean over a few bars.
 const PROGRAMME_S: f32 = 6.0;
 

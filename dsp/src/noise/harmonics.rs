@@ -15,9 +15,9 @@ const LOWEST_HZ: f32 = 70.0;
 const SEARCHED: usize = 64;
 const FADED_BAND: f32 = 74.0;
 /// How long a pitch must fit before it wins.
-const FIT_S: f32 = 0.065; //~ 0.001 0.08 log
+const FIT_S: f32 = 0.033; //~ 0.001 0.08 log
 /// Between harmonics there is surely no voice, so the comb cuts more than it lifts.
-const CUT: f32 = 0.78; //~ -0.5 1.2
+const CUT: f32 = 0.83; //~ -0.5 1.2
 /// The comb's depth.
 const DEPTH_DB: f32 = 3.5;
 
