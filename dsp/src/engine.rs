@@ -3,21 +3,25 @@
 use fearless_simd::dispatch;
 
 use crate::config::{Config, ConfigError};
-use crate::filter::FilterStage;
+use crate::filter::{self, FilterStage};
 use crate::history::History;
-use crate::noise::NoiseStage;
+use crate::noise::{self, NoiseStage};
 use crate::ramp::Blend;
-use crate::settings::Settings;
+use crate::scope::{self, Scope, Telemetry};
+use crate::settings::{Settings, Stage};
 use crate::{BLOCK, Block, NEGLIGIBLE, SimdLevel};
 
 /// 120 dB over full scale. Anything larger is a fault upstream, and would overflow when squared.
 const ABSURD: f32 = 1e6;
 
-/// What an engine has to report.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Telemetry {
-    /// How often the Filter stage has diverged and started again.
-    pub filter_restarts: u32,
+impl Stage {
+    /// The most numbers that [`Engine::memorise`] gives for it, with one or two channels.
+    pub const fn max_memory(self) -> usize {
+        match self {
+            Self::Filter => filter::MAX_MEMORY,
+            Self::Noise => noise::MAX_MEMORY,
+        }
+    }
 }
 
 /// The noise reducer. Only [`Engine::new`] allocates; everything else suits an audio thread.
@@ -77,7 +81,47 @@ impl Engine {
 
     /// The state of the stages.
     pub fn telemetry(&self) -> Telemetry {
-        Telemetry { filter_restarts: self.filter.restarts() }
+        Telemetry {
+            filter_restarts: self.filter.restarts(),
+            filter_hears: self.filter.hears(),
+            voice: self.noise.voice(),
+        }
+    }
+
+    /// Writes the state of the stages into `scope`, with their weights.
+    pub fn describe(&self, scope: &mut Scope) {
+        scope.telemetry = self.telemetry();
+        self.filter.describe(scope);
+        self.noise.describe(scope);
+    }
+
+    /// Makes a stage forget what it has learned, without a click.
+    pub fn relearn(&mut self, stage: Stage) {
+        match stage {
+            Stage::Filter => self.filter.relearn(),
+            Stage::Noise => self.noise.relearn(),
+        }
+    }
+
+    /// Replaces `memory` with what a stage has learned. It allocates only if `memory` has less
+    /// room than [`Stage::max_memory`].
+    pub fn memorise(&self, stage: Stage, memory: &mut Vec<f32>) {
+        memory.clear();
+        match stage {
+            Stage::Filter => self.filter.memorise(memory),
+            Stage::Noise => self.noise.memorise(memory),
+        }
+    }
+
+    /// Gives a stage what [`Engine::memorise`] took from any engine. Returns false, and changes
+    /// nothing, if the memory is damaged, or is a Filter stage's for another rate or source.
+    pub fn recall(&mut self, stage: Stage, memory: &[f32]) -> bool {
+        let sound = memory.iter().fold(true, |sound, x| sound & (x.abs() <= ABSURD * ABSURD));
+        sound
+            && match stage {
+                Stage::Filter => self.filter.recall(memory).is_some(),
+                Stage::Noise => self.noise.recall(memory).is_some(),
+            }
     }
 
     /// Moves to new settings without a click.
@@ -101,16 +145,27 @@ impl Engine {
     /// Channel q hears `references[q]`, which repeat if there are fewer. A reference that is absent
     /// or ends early is silent. Samples that are not finite count as zero.
     pub fn process(&mut self, channels: &mut [&mut [f32]], references: &[&[f32]]) {
+        self.record(channels, references, None);
+    }
+
+    /// [`Engine::process`], which also adds the signals and their energies to any `scope`.
+    pub fn record(
+        &mut self,
+        channels: &mut [&mut [f32]],
+        references: &[&[f32]],
+        mut scope: Option<&mut Scope>,
+    ) {
         let length = channels.iter().map(|channel| channel.len()).min().unwrap_or(0);
         for start in (0..length).step_by(BLOCK) {
             let frames = BLOCK.min(length - start);
             if !self.running {
                 self.settle();
             }
+            let mut scope = scope.as_deref_mut().filter(|scope| scope.has_room(frames));
             self.read(channels, references, start, frames);
-            self.filter.process(&mut self.wet, &self.references, frames);
+            self.filter.process(&mut self.wet, &self.references, frames, scope.as_deref_mut());
             self.reduce_noise(frames);
-            self.write(channels, start, frames);
+            self.write(channels, start, frames, scope);
         }
     }
 
@@ -142,12 +197,26 @@ impl Engine {
         self.late.advance(frames);
     }
 
-    fn write(&mut self, channels: &mut [&mut [f32]], start: usize, frames: usize) {
+    fn write(
+        &mut self,
+        channels: &mut [&mut [f32]],
+        start: usize,
+        frames: usize,
+        mut scope: Option<&mut Scope>,
+    ) {
+        if let Some(scope) = &mut scope {
+            scope::append(&mut scope.input, &self.dry, frames);
+            let cleaned = self.wet.iter().take(2).map(|wet| scope::energy(&wet[..frames]));
+            scope.cleaned += cleaned.sum::<f32>();
+        }
         for ((channel, dry), wet) in channels.iter_mut().zip(&mut self.dry).zip(&self.wet) {
             self.output.apply(&mut dry[..frames], wet);
             channel[start..start + frames].copy_from_slice(&dry[..frames]);
         }
         self.output.advance(frames);
+        if let Some(scope) = scope {
+            scope::append(&mut scope.output, &self.dry, frames);
+        }
     }
 
     fn apply_settings(&mut self) {

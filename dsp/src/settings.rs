@@ -1,5 +1,14 @@
 //! Everything that a user can choose, as plain values.
 
+/// A stage that has a filter of the family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// See [`FilterSettings`].
+    Filter,
+    /// See [`NoiseSettings`].
+    Noise,
+}
+
 /// Which taps of a filter have a weight of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Algorithm {
@@ -84,8 +93,10 @@ impl Adaptation {
 
 /// L and K. They are all that tells LMS, WSLMS and PWS apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shape {
+pub struct Shape {
+    /// L, all the taps.
     pub length: usize,
+    /// K, those that have a weight of their own.
     pub free: usize,
 }
 
@@ -101,6 +112,8 @@ impl Shape {
 pub struct FilterSettings {
     /// Off, the stage passes its input and keeps its weights.
     pub on: bool,
+    /// Holds the weights where they are.
+    pub freeze: bool,
     /// The filter, on samples.
     pub adaptation: Adaptation,
     /// How the steps are read.
@@ -118,6 +131,8 @@ pub struct FilterSettings {
 pub struct NoiseSettings {
     /// An engine that is built with this off has no latency.
     pub on: bool,
+    /// Holds the estimate of the noise where it is, like a noise print.
+    pub freeze: bool,
     /// The filter, on band powers.
     pub adaptation: Adaptation,
     /// The most that any band is turned down.
@@ -148,6 +163,7 @@ impl Default for Settings {
         Self {
             filter: FilterSettings {
                 on: true,
+                freeze: false,
                 adaptation: Adaptation::new(Algorithm::Lms),
                 rule: Rule::Normalised,
                 source: Source::Sidechain,
@@ -156,6 +172,7 @@ impl Default for Settings {
             },
             noise: NoiseSettings {
                 on: true,
+                freeze: false,
                 adaptation: Adaptation::new(Algorithm::Wslms),
                 reduction_db: 24.0,
                 material: Material::Auto,

@@ -106,19 +106,40 @@ impl Channel {
         stable
     }
 
+    /// Writes what the filter leaves of `signal`, and learns nothing.
+    #[inline(always)]
+    pub fn hold<S: Simd>(&mut self, simd: S, signal: &[f32], errors: &mut Block) {
+        let input = chunks::<S>(&self.past, signal.len(), self.delay);
+        *errors = left_by(simd, self.lms.held(), input, signal, &mut self.guard);
+    }
+
     /// Blends `errors` with what the outgoing filter leaves of `signal`.
     #[inline(always)]
     pub fn fade_in<S: Simd>(&mut self, simd: S, signal: &[f32], fade: &Blend, errors: &mut Block) {
-        let mut old = [0.0; BLOCK];
-        for (start, x) in chunks::<S>(&self.past, signal.len(), self.outgoing_delay) {
-            let y = self.outgoing.predict(simd, x);
-            (0..x.frames).for_each(|n| old[start + n] = signal[start + n] - y[n]);
-        }
-        if !self.guard.passes(signal, &old[..signal.len()]) {
-            old[..signal.len()].copy_from_slice(signal);
-        }
+        let input = chunks::<S>(&self.past, signal.len(), self.outgoing_delay);
+        let old = left_by(simd, &mut self.outgoing, input, signal, &mut self.guard);
         fade.apply(&mut errors[..signal.len()], &old);
     }
+}
+
+/// What `weights` leave of `signal`, or `signal` itself if that is not safe to play.
+#[inline(always)]
+fn left_by<'a, S: Simd>(
+    simd: S,
+    weights: &mut Weights,
+    input: impl Iterator<Item = (usize, Input<'a>)>,
+    signal: &[f32],
+    guard: &mut Guard,
+) -> Block {
+    let mut errors = [0.0; BLOCK];
+    for (start, x) in input {
+        let y = weights.predict(simd, x);
+        (0..x.frames).for_each(|n| errors[start + n] = signal[start + n] - y[n]);
+    }
+    if !guard.passes(signal, &errors[..signal.len()]) {
+        errors[..signal.len()].copy_from_slice(signal);
+    }
+    errors
 }
 
 /// Cuts the newest `frames` of `past` into chunks, each with its place in the block.

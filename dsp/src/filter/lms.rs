@@ -42,6 +42,12 @@ impl Lms {
         self.overlap.forget_input();
     }
 
+    /// The weights alone, for samples that it learns nothing from.
+    pub fn held(&mut self) -> &mut Weights {
+        self.overlap.forget_input();
+        &mut self.weights
+    }
+
     /// Turns one chunk of d(n) into e(n). It learns from each sample as much as `trust` says.
     #[inline(always)]
     pub fn process<S: Simd>(&mut self, simd: S, x: Input, signal: &mut Chunk, trust: &Chunk) {

@@ -4,6 +4,7 @@ mod channel;
 mod correlate;
 mod guard;
 mod lms;
+mod memory;
 mod overlap;
 mod step;
 mod weights;
@@ -11,8 +12,10 @@ mod weights;
 use fearless_simd::{Level, Simd, dispatch};
 
 use self::channel::{Channel, Taps};
+pub use self::memory::MAX_MEMORY;
 use self::step::Ease;
 use crate::ramp::Blend;
+use crate::scope::{Scope, energy};
 use crate::settings::{FilterSettings, Output, Rule, Shape, Source};
 use crate::{BLOCK, Block};
 
@@ -51,6 +54,8 @@ pub struct FilterStage {
     /// Of the input and the error.
     output: Blend,
     ease: Ease,
+    /// Whether the weights are to be forgotten at the next chance.
+    relearning: bool,
     restarts: u32,
 }
 
@@ -67,6 +72,7 @@ impl FilterStage {
             fade: Blend::new(rate),
             output: Blend::new(rate),
             ease: Ease::new(rate),
+            relearning: false,
             restarts: 0,
         };
         stage.set_steps();
@@ -75,6 +81,19 @@ impl FilterStage {
 
     pub fn restarts(&self) -> u32 {
         self.restarts
+    }
+
+    pub fn hears(&self) -> bool {
+        self.channels.iter().any(|channel| !channel.is_idle(0))
+    }
+
+    pub fn describe(&self, scope: &mut Scope) {
+        let weights = &self.channels[0].lms.weights;
+        scope.filter.fill(weights.shape(), weights.free(), weights.shared);
+    }
+
+    pub fn relearn(&mut self) {
+        self.relearning = true;
     }
 
     pub fn set(&mut self, settings: &FilterSettings) {
@@ -101,9 +120,15 @@ impl FilterStage {
         self.channels.iter_mut().for_each(Channel::forget_input);
     }
 
-    pub fn process(&mut self, blocks: &mut [Block], references: &[Block], frames: usize) {
+    pub fn process(
+        &mut self,
+        blocks: &mut [Block],
+        references: &[Block],
+        frames: usize,
+        scope: Option<&mut Scope>,
+    ) {
         self.follow_settings();
-        dispatch!(self.simd, simd => self.filter(simd, blocks, references, frames));
+        dispatch!(self.simd, simd => self.filter(simd, blocks, references, frames, scope));
         self.fade.advance(frames);
         self.output.advance(frames);
     }
@@ -115,6 +140,7 @@ impl FilterStage {
         blocks: &mut [Block],
         references: &[Block],
         frames: usize,
+        mut scope: Option<&mut Scope>,
     ) {
         let exact = self.settings.rule == Rule::Fixed;
         let (ease, mut errors) = (self.ease.next(frames), [0.0; BLOCK]);
@@ -122,15 +148,22 @@ impl FilterStage {
             let signal = &mut block[..frames];
             channel.hear(if self.source == Source::Own { signal } else { &reference[..frames] });
 
-            if self.output.rests_at(Blend::FIRST) || channel.is_idle(frames) {
+            let idle = self.output.rests_at(Blend::FIRST) || channel.is_idle(frames);
+            if idle {
                 channel.lms.forget_input();
                 errors[..frames].copy_from_slice(signal);
+            } else if self.settings.freeze {
+                channel.hold(simd, signal, &mut errors);
             } else if !channel.learn(simd, signal, &ease, !exact, &mut errors) {
                 self.restarts = self.restarts.saturating_add(1);
                 channel.lms.steps.scale(if exact { BACK_OFF } else { 1.0 });
             }
             if !self.fade.rests_at(Blend::FIRST) {
                 channel.fade_in(simd, signal, &self.fade, &mut errors);
+            }
+            if let Some(scope) = scope.as_mut().filter(|_| !idle) {
+                scope.filter_input += energy(signal);
+                scope.filter_error += energy(&errors[..frames]);
             }
             self.output.apply(signal, &errors);
         }
@@ -146,9 +179,13 @@ impl FilterStage {
         let same_source = self.source == self.settings.source;
 
         let taps = taps(&self.settings, self.rate);
-        if taps != self.taps && same_source && self.fade.rests_at(Blend::FIRST) {
+        let changed = taps != self.taps || self.relearning;
+        if changed && same_source && self.fade.rests_at(Blend::FIRST) {
             self.taps = taps;
             self.channels.iter_mut().for_each(|channel| channel.retap(taps));
+            if std::mem::take(&mut self.relearning) {
+                self.channels.iter_mut().for_each(|channel| channel.lms.weights.clear());
+            }
             self.set_steps();
             self.fade.aim(Blend::SECOND);
             self.fade.finish();
@@ -170,12 +207,25 @@ impl FilterStage {
     }
 }
 
+impl FilterSettings {
+    /// L and K at `rate`, with `auto` worked out.
+    pub fn shape(&self, rate: f32) -> Shape {
+        let samples = |seconds: f32| (seconds * rate).round() as usize;
+        let auto = Shape { length: samples(AUTO_LENGTH_S), free: samples(AUTO_FREE_S) };
+        self.adaptation.shape(auto, MAX_LENGTH)
+    }
+
+    /// The free and the shared step that `auto` stands for. Under `fixed` they follow the source's
+    /// level, and these are for an ordinary one.
+    pub fn auto_steps(&self, rate: f32) -> [f32; 2] {
+        step::auto_steps(self.rule, self.shape(rate))
+    }
+}
+
 fn taps(settings: &FilterSettings, rate: f32) -> Taps {
-    let samples = |seconds: f32| (seconds * rate).round() as usize;
-    let auto = Shape { length: samples(AUTO_LENGTH_S), free: samples(AUTO_FREE_S) };
     let delay = match settings.source {
         Source::Sidechain => 0,
         Source::Own => settings.delay.clamp(1, MAX_DELAY),
     };
-    Taps { shape: settings.adaptation.shape(auto, MAX_LENGTH), delay }
+    Taps { shape: settings.shape(rate), delay }
 }

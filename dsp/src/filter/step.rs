@@ -24,6 +24,8 @@ const MAX_TOTAL_STEP: f32 = 1.9;
 const LOUDEST_S: f32 = 10.0;
 /// A reference that is 140 dB under full scale has nothing to teach.
 const LEAST_POWER: f32 = 1e-14;
+/// An ordinary one is 10 dB under full scale at its loudest.
+const ORDINARY_POWER: f32 = 0.1;
 
 /// A larger step comes in by doubling this often. At once, it would put a corner in the output.
 const DOUBLING_S: f32 = 0.002;
@@ -80,7 +82,7 @@ impl Steps {
             (step, Some(Divisor { own, regulariser, least, decay }))
         };
         let (free, shared) = (shape.free, shape.shared());
-        let auto_shared = (AUTO_SHARED_STEPS / shared as f32).min(AUTO_STEP);
+        let auto_shared = auto_shared_step(shape);
 
         (self.free.step, self.free.divisor) = match (rule, adaptation.step) {
             (Rule::Fixed, Some(mu)) => (mu, None),
@@ -109,6 +111,21 @@ impl Steps {
     pub fn scale(&mut self, factor: f32) {
         self.free.step *= factor;
         self.shared.step *= factor;
+    }
+}
+
+fn auto_shared_step(shape: Shape) -> f32 {
+    (AUTO_SHARED_STEPS / shape.shared() as f32).min(AUTO_STEP)
+}
+
+/// The settings that come nearest to `auto`.
+pub fn auto_steps(rule: Rule, shape: Shape) -> [f32; 2] {
+    let mu = |step: f32, taps: usize| step / (ORDINARY_POWER * taps.max(1) as f32);
+    match rule {
+        Rule::Normalised => [AUTO_STEP, auto_shared_step(shape)],
+        Rule::Fixed => {
+            [mu(AUTO_FIXED_STEP, shape.free), mu(auto_shared_step(shape), shape.shared())]
+        }
     }
 }
 

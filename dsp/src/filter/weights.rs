@@ -50,6 +50,19 @@ impl Weights {
         self.shape
     }
 
+    /// w_l, for l = 1 to K.
+    pub fn free(&self) -> impl Iterator<Item = f32> {
+        self.free[MAX_LENGTH - self.shape.free..].iter().rev().copied()
+    }
+
+    /// Becomes a filter of `length` taps, the first of which have the weights in `free`.
+    pub fn load(&mut self, length: usize, free: &[f32], shared: f32) {
+        self.clear();
+        self.forget_input();
+        self.free.iter_mut().rev().zip(free).for_each(|(to, from)| *to = *from);
+        (self.shape, self.shared) = (Shape { length, free: free.len() }, shared);
+    }
+
     pub fn clear(&mut self) {
         self.free[MAX_LENGTH - self.shape.free..].fill(0.0);
         self.shared = 0.0;

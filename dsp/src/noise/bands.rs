@@ -34,6 +34,15 @@ pub fn voice_bands(bins: usize) -> usize {
     count(bins).min(192) / 16 * 16
 }
 
+/// The middle of one of the Noise stage's bands, in Hz.
+pub fn band_hz(band: usize) -> f32 {
+    let mut bin = 0.0;
+    each_zone!(|bands, first, WIDTH| if bands.contains(&band) {
+        bin = (first + (band - bands.start) * WIDTH) as f32 + (WIDTH as f32 - 1.0) / 2.0;
+    });
+    bin * BIN_HZ
+}
+
 /// How many bands `bins` bins fill.
 #[inline(always)]
 fn count(bins: usize) -> usize {
@@ -109,6 +118,12 @@ pub fn sum(bands: usize, term: impl Fn(usize) -> f32) -> f32 {
             *total += term(16 * group + lane);
         }
     }
+    total(lanes)
+}
+
+/// The sum of 16 lanes, in few steps.
+#[inline(always)]
+pub fn total(lanes: [f32; 16]) -> f32 {
     let quarters: [f32; 4] =
         std::array::from_fn(|i| (lanes[i] + lanes[i + 8]) + (lanes[i + 4] + lanes[i + 12]));
     (quarters[0] + quarters[2]) + (quarters[1] + quarters[3])

@@ -58,6 +58,12 @@ impl Ceiling {
         }
     }
 
+    /// One that already believes in this much noise.
+    pub fn at(power: Bands) -> Self {
+        let depth = from_db(VALLEY_DEPTH_DB);
+        Self { believed: power.map(|power| power / depth), power, ..Self::new() }
+    }
+
     pub fn power(&self) -> &Bands {
         &self.power
     }

@@ -59,6 +59,11 @@ impl CloseUp {
         }
     }
 
+    /// Starts its averages again.
+    pub fn clear(&mut self) {
+        self.looks = 0;
+    }
+
     pub fn size(&self) -> usize {
         self.analysis.size()
     }

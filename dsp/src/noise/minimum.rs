@@ -27,6 +27,10 @@ impl SlidingMinimum {
         }
     }
 
+    pub fn clear(&mut self) {
+        *self = Self::new((self.pushes_per_part * PARTS) as f32);
+    }
+
     #[inline(always)]
     pub fn push(&mut self, levels: &Bands) -> &Bands {
         if self.pushes == self.pushes_per_part {

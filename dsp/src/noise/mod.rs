@@ -7,6 +7,7 @@ mod decibels;
 mod gain;
 mod harmonics;
 mod material;
+mod memory;
 mod minimum;
 mod predictor;
 mod stft;
@@ -15,17 +16,20 @@ mod tracker;
 use fearless_simd::{Level, dispatch};
 use realfft::num_complex::Complex32;
 
+pub use self::bands::{BANDS, band_hz, total};
 use self::bands::{Bands, NO_POWER};
 use self::ceiling::Ceiling;
 use self::closeup::CloseUp;
 use self::decibels::{from_db, greater, lesser};
 use self::gain::Gain;
 use self::material::Detector;
+pub use self::memory::MAX_MEMORY;
 pub use self::predictor::MAX_LENGTH;
 use self::stft::{Analysis, Synthesis};
 use self::tracker::Tracker;
 use crate::history::History;
 use crate::ramp::Blend;
+use crate::scope::Scope;
 use crate::settings::{Material, NoiseSettings};
 use crate::{BLOCK, Block};
 
@@ -43,6 +47,7 @@ fn pace(seconds: f32) -> f32 {
 
 pub struct NoiseStage {
     simd: Level,
+    rate: f32,
     settings: NoiseSettings,
     hop: usize,
     /// Samples since the last frame.
@@ -75,6 +80,7 @@ impl NoiseStage {
         let voice_bands = bands::voice_bands(size / 2 + 1);
         Self {
             simd,
+            rate,
             settings: *settings,
             hop,
             position: 0,
@@ -85,7 +91,7 @@ impl NoiseStage {
             bins: vec![0.0; size / 2 + 1],
             analysis,
             synthesis,
-            tracker: Tracker::new(&settings.adaptation, voice_bands),
+            tracker: Tracker::new(settings, voice_bands),
             closeup: CloseUp::new(size),
             ceiling: Ceiling::new(),
             detector: Detector::new(),
@@ -102,7 +108,24 @@ impl NoiseStage {
 
     pub fn set(&mut self, settings: &NoiseSettings) {
         self.settings = *settings;
-        self.tracker.set(&settings.adaptation);
+        self.tracker.set(settings);
+    }
+
+    pub fn voice(&self) -> f32 {
+        self.voice
+    }
+
+    pub fn describe(&self, scope: &mut Scope) {
+        let (shape, free, shared) = self.tracker.predictor.weights();
+        scope.noise.fill(shape, free.iter().copied(), shared);
+        scope.noise_error = self.tracker.predictor.relative_error();
+        scope.noise_power = self.noise();
+    }
+
+    pub fn relearn(&mut self) {
+        self.tracker.clear();
+        self.closeup.clear();
+        (self.ceiling, self.detector) = (Ceiling::new(), Detector::new());
     }
 
     /// Ends every glide at once.
@@ -157,18 +180,23 @@ impl NoiseStage {
         self.learn(&power);
         self.glide();
 
-        let (tracked, ceiling) = (self.tracker.noise(), self.ceiling.power());
-        let noise = bands::each!(|b| {
-            let under_music = lesser(tracked[b], ceiling[b]);
-            (1.0 - self.voice) * under_music + self.voice * tracked[b]
-        });
-        let gain = self.gain.next(&power, &noise, self.voice);
+        let gain = self.gain.next(&power, &self.noise(), self.voice);
 
         // Subtracting what is removed, not rebuilding what is kept, is exact where nothing is.
         bands::spread(&bands::each!(|b| 1.0 - greater(gain[b], self.least_gain)), &mut self.bins);
         for (spectrum, removed) in self.spectra.iter_mut().zip(&mut self.removed) {
             self.synthesis.run(spectrum, &self.bins, removed);
         }
+    }
+
+    /// Each band's noise: what was tracked, and under music no more than the ceiling.
+    #[inline(always)]
+    fn noise(&self) -> Bands {
+        let (tracked, ceiling) = (self.tracker.noise(), self.ceiling.power());
+        bands::each!(|b| {
+            let under_music = lesser(tracked[b], ceiling[b]);
+            (1.0 - self.voice) * under_music + self.voice * tracked[b]
+        })
     }
 
     /// Each band's power, averaged over the channels so that one gain keeps their image.
@@ -193,7 +221,7 @@ impl NoiseStage {
     fn learn(&mut self, power: &Bands) {
         let silent = self.inputs.iter().all(|input| input.silence() >= self.hop);
         self.sounding = if silent { 0 } else { self.sounding.saturating_add(self.hop) };
-        if self.sounding >= self.analysis.size() * 3 / 4 {
+        if self.sounding >= self.analysis.size() * 3 / 4 && !self.settings.freeze {
             self.tracker.learn(power);
         }
         let minds_music = self.settings.material != Material::Voice;

@@ -37,6 +37,8 @@ pub struct Predictor {
     fresh_frames: usize,
     /// y, for the frame to come.
     prediction: Bands,
+    /// e, for the last frame.
+    error: Bands,
     /// The sum of the free taps' squares.
     energy: Bands,
 }
@@ -56,15 +58,45 @@ impl Predictor {
             fresh_sum: [0.0; BANDS],
             fresh_frames: 0,
             prediction: [0.0; BANDS],
+            error: [0.0; BANDS],
             energy: [0.0; BANDS],
         }
     }
 
     /// A new shape starts as a plain average of the frames already heard.
     pub fn reshape(&mut self, shape: Shape) {
-        if shape == self.shape {
-            return;
+        if shape != self.shape {
+            self.start(shape);
         }
+    }
+
+    /// Forgets the frames and the weights.
+    pub fn clear(&mut self) {
+        self.history.fill([0.0; BANDS]);
+        (self.frames, self.error) = (0, [0.0; BANDS]);
+        self.start(self.shape);
+    }
+
+    /// The shape, the free weights and the shared one.
+    pub fn weights(&self) -> (Shape, &[f32], f32) {
+        (self.shape, &self.free[..self.shape.free], self.shared)
+    }
+
+    /// Takes these weights, if they are as many as its own.
+    pub fn load(&mut self, free: &[f32], shared: f32) {
+        if free.len() == self.shape.free {
+            self.free.iter_mut().zip(free).for_each(|(to, from)| *to = from.clamp(0.0, MAX_GAIN));
+            self.shared = shared.clamp(0.0, MAX_GAIN);
+        }
+    }
+
+    /// The mean square of the last errors, each relative to its prediction.
+    pub fn relative_error(&self) -> f32 {
+        let relative = |b: usize| self.error[b] / (self.prediction[b] + NO_POWER);
+        bands::sum(self.teachers, |b| relative(b) * relative(b)) / self.teachers as f32
+    }
+
+    fn start(&mut self, shape: Shape) {
         self.shape = shape;
         self.shared = 1.0 / shape.length as f32;
         self.free.fill(self.shared);
@@ -121,7 +153,8 @@ impl Predictor {
     fn update(&mut self, power: &Bands, step: f32, shared_step: f32) {
         let (heard, teachers) = (self.heard_taps(), self.teachers);
         // An error counts for no more than the prediction, or one band's onset would outvote the rest.
-        let e = bands::each!(|b| lesser(power[b] - self.prediction[b], self.prediction[b]));
+        self.error = bands::each!(|b| lesser(power[b] - self.prediction[b], self.prediction[b]));
+        let e = &self.error;
         // Smaller steps while the taps fill up, since the few that have heard speak for all.
         let scale = heard as f32 / (self.shape.length * teachers) as f32;
 

@@ -10,7 +10,7 @@ use super::decibels::{from_db, greater, lesser, share, to_db};
 use super::minimum::SlidingMinimum;
 use super::predictor::{MAX_LENGTH, Predictor};
 use super::{FRAME_S, pace};
-use crate::settings::{Adaptation, Shape};
+use crate::settings::{NoiseSettings, Shape};
 
 /// Longer is smoother in steady noise, and shorter follows changes sooner.
 const AUTO_LENGTH_S: f32 = 0.4;
@@ -48,7 +48,7 @@ const NEAR_S: f32 = 0.012; //~ 0.005 0.3 log
 const NEAR_MOST_DB: f32 = 19.4; //~ 4 25
 
 pub struct Tracker {
-    predictor: Predictor,
+    pub predictor: Predictor,
     step: f32,
     shared_step: f32,
     voice_bands: usize,
@@ -60,9 +60,9 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    pub fn new(adaptation: &Adaptation, voice_bands: usize) -> Self {
+    pub fn new(settings: &NoiseSettings, voice_bands: usize) -> Self {
         let mut tracker = Self {
-            predictor: Predictor::new(shape(adaptation), voice_bands),
+            predictor: Predictor::new(settings.shape(), voice_bands),
             step: 0.0,
             shared_step: 0.0,
             voice_bands,
@@ -72,14 +72,27 @@ impl Tracker {
             smoothed_snr: [1.0; BANDS],
             noise: [NO_POWER; BANDS],
         };
-        tracker.set(adaptation);
+        tracker.set(settings);
         tracker
     }
 
-    pub fn set(&mut self, adaptation: &Adaptation) {
-        self.predictor.reshape(shape(adaptation));
-        self.step = adaptation.step.unwrap_or(AUTO_STEP);
-        self.shared_step = adaptation.shared_step.unwrap_or(AUTO_SHARED_STEP);
+    pub fn set(&mut self, settings: &NoiseSettings) {
+        self.predictor.reshape(settings.shape());
+        self.step = settings.adaptation.step.unwrap_or(AUTO_STEP);
+        self.shared_step = settings.adaptation.shared_step.unwrap_or(AUTO_SHARED_STEP);
+    }
+
+    /// Starts again, as if it had heard nothing.
+    pub fn clear(&mut self) {
+        self.predictor.clear();
+        self.floor.clear();
+        (self.frames, self.smoothed_snr, self.noise) = (0, [1.0; BANDS], [NO_POWER; BANDS]);
+    }
+
+    /// Starts again, as if it had long heard this `noise`.
+    pub fn assume(&mut self, noise: Bands) {
+        self.clear();
+        (self.frames, self.smoothed_power, self.noise) = (u32::MAX, noise, noise);
     }
 
     /// The noise power in the last frame that it learned from.
@@ -139,7 +152,16 @@ impl Tracker {
     }
 }
 
-fn shape(adaptation: &Adaptation) -> Shape {
-    let frames = |seconds: f32| (seconds / FRAME_S).round() as usize;
-    adaptation.shape(Shape { length: frames(AUTO_LENGTH_S), free: frames(AUTO_FREE_S) }, MAX_LENGTH)
+impl NoiseSettings {
+    /// L and K, with `auto` worked out.
+    pub fn shape(&self) -> Shape {
+        let frames = |seconds: f32| (seconds / FRAME_S).round() as usize;
+        let auto = Shape { length: frames(AUTO_LENGTH_S), free: frames(AUTO_FREE_S) };
+        self.adaptation.shape(auto, MAX_LENGTH)
+    }
+
+    /// The free and the shared step that `auto` stands for.
+    pub fn auto_steps(&self) -> [f32; 2] {
+        [AUTO_STEP, AUTO_SHARED_STEP]
+    }
 }

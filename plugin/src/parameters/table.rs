@@ -80,6 +80,11 @@ parameters! {
         "How late it hears its own past. 1 is one-step prediction.";
     "filter.output", "Filter Output", filter.output, Kind::Choice(&["residual", "prediction"]),
         "What it passes on: the input less the prediction, or the prediction.";
+
+    "noise.freeze", "Noise Freeze", noise.freeze, Kind::Switch,
+        "Holds the estimate of the noise, like a noise print, and saves it with the project.";
+    "filter.freeze", "Filter Freeze", filter.freeze, Kind::Switch,
+        "Holds the weights, and saves them with the project.";
 }
 
 /// A field of the settings, as a parameter's value.
