@@ -11,70 +11,66 @@ const ALGORITHMS: [&str; 3] = ["lms", "wslms", "pws"];
 /// Instruction sets round differently, but never by this much.
 const TOLERANCE_DB: f32 = 0.15;
 
-struct Scene {
-    name: &'static str,
-    preset: &'static str,
-    wanted: Vec<f32>,
-    unwanted: Vec<f32>,
-    reference: Vec<Vec<f32>>,
-    /// The SDR gained with each algorithm. Raise it when a change does better.
-    record_db: [f32; 3],
-}
+/// A scene, a preset, L, and the SDR gained with each algorithm. Raise it when a change does better.
+const RECORDS_DB: [(&str, &str, &str, [f32; 3]); 14] = [
+    ("steady noise", "voice", "0.1s", [0.0; 3]),
+    ("steady noise", "voice", "auto", [0.0; 3]),
+    ("steady noise", "voice", "2s", [0.0; 3]),
+    ("pulsing noise", "voice", "0.1s", [0.0; 3]),
+    ("pulsing noise", "voice", "auto", [0.0; 3]),
+    ("pulsing noise", "voice", "2s", [0.0; 3]),
+    ("rising noise", "voice", "0.1s", [0.0; 3]),
+    ("rising noise", "voice", "auto", [0.0; 3]),
+    ("rising noise", "voice", "2s", [0.0; 3]),
+    ("steady noise", "default", "auto", [0.0; 3]),
+    ("hiss", "voice", "auto", [0.0; 3]),
+    ("chords in hiss", "music", "auto", [0.0; 3]),
+    ("chords in hiss", "default", "auto", [0.0; 3]),
+    ("bleed", "reference", "auto", [0.0; 3]),
+];
 
-fn scenes() -> Vec<Scene> {
-    let (voice, music) = (speech(-24.0), chords(-24.0));
-    let noise = fan(voice.len(), -32.0, 1);
-    let swelling = |db: fn(f32) -> f32| shaped(&noise, |n| 10f32.powf(db(n as f32 / RATE) / 20.0));
-    let scene = |name, preset, wanted: &[f32], unwanted, record_db| Scene {
-        name,
-        preset,
-        wanted: wanted.to_vec(),
-        unwanted,
-        reference: vec![],
-        record_db,
+/// The wanted signal, the unwanted one, and any reference.
+fn scene(name: &str) -> (Vec<f32>, Vec<f32>, Vec<Vec<f32>>) {
+    let wanted = if name.starts_with("chords") { chords(-24.0) } else { speech(-24.0) };
+    let (length, mut reference) = (wanted.len(), vec![]);
+    let fan_at = |db: fn(f32) -> f32| {
+        shaped(&fan(length, -32.0, 1), |n| 10f32.powf(db(n as f32 / RATE) / 20.0))
     };
-    let machine = fan(voice.len(), -20.0, 2);
-    let bleed = at_level(&through(&machine, &[room(400, 3), vec![0.02; 1_520]].concat()), -18.0);
-    vec![
-        scene("speech in hiss", "voice", &voice, hiss(voice.len(), -32.0, 1), [0.0; 3]),
-        scene("speech in a fan", "voice", &voice, noise.clone(), [0.0; 3]),
-        scene("speech in a fan", "default", &voice, noise.clone(), [0.0; 3]),
-        scene(
-            "speech in pulsing noise",
-            "voice",
-            &voice,
-            swelling(|t| 5.0 * (TAU * 4.0 * t).sin()),
-            [0.0; 3],
-        ),
-        scene("speech in rising noise", "voice", &voice, swelling(|t| 2.0 * t - 12.0), [0.0; 3]),
-        scene("chords in hiss", "music", &music, hiss(music.len(), -44.0, 1), [0.0; 3]),
-        scene("chords in hiss", "default", &music, hiss(music.len(), -44.0, 1), [0.0; 3]),
-        Scene {
-            reference: vec![machine],
-            ..scene("speech with bleed", "reference", &voice, bleed, [0.0; 3])
-        },
-    ]
+    let unwanted = match name {
+        "steady noise" => fan_at(|_| 0.0),
+        "pulsing noise" => fan_at(|t| 5.0 * (TAU * 4.0 * t).sin()),
+        "rising noise" => fan_at(|t| 2.0 * t - 12.0),
+        "hiss" => hiss(length, -32.0, 1),
+        "chords in hiss" => hiss(length, -44.0, 1),
+        _ => {
+            reference.push(fan(length, -20.0, 2));
+            at_level(&through(&reference[0], &[room(400, 3), vec![0.02; 1_520]].concat()), -18.0)
+        }
+    };
+    (wanted, unwanted, reference)
 }
 
 pub fn run() -> Result<()> {
-    println!("{:<37}{:>8}{:>8}{:>8}", "SDR gained, dB", "lms", "wslms", "pws");
+    println!(
+        "{:<16}{:<11}{:<6}{:>8}{:>8}{:>8}",
+        "SDR gained, dB", "preset", "L", "lms", "wslms", "pws"
+    );
     let mut drops = vec![];
-    for Scene { name, preset, wanted, unwanted, reference, record_db } in scenes() {
+    for (name, preset, length, records_db) in RECORDS_DB {
+        let (wanted, unwanted, reference) = scene(name);
         let input = [add(&wanted, &unwanted)];
         let stage = if reference.is_empty() { "noise" } else { "filter" };
-        print!("{name:<26}{preset:<11}");
-        for (algorithm, record) in ALGORITHMS.into_iter().zip(record_db) {
-            let output = files::render(
-                &input,
-                &reference,
-                preset,
-                &[&format!("{stage}.algorithm={algorithm}")],
-            );
+        print!("{name:<16}{preset:<11}{length:<6}");
+        for (algorithm, record) in ALGORITHMS.into_iter().zip(records_db) {
+            let sets =
+                [format!("{stage}.algorithm={algorithm}"), format!("{stage}.length={length}")];
+            let output = files::render(&input, &reference, preset, &[&sets[0], &sets[1]]);
             let gain = sdr_db(&wanted, &output[0]) - sdr_db(&wanted, &input[0]);
             print!("{gain:>8.2}");
             if gain.is_nan() || gain < record - TOLERANCE_DB {
                 drops.push(format!(
-                    "{name} ({preset}, {algorithm}): {gain:.2} dB, down from {record}"
+                    "{name} ({preset}, {}): {gain:.2} dB, down from {record}",
+                    sets.join(", ")
                 ));
             }
         }

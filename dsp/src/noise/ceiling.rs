@@ -9,30 +9,27 @@ use super::closeup::{CloseUp, LOOK_S, NOTE_BANDS, ZOOM};
 use super::decibels::{from_db, greater, lesser, share, to_db};
 use super::minimum::SlidingMinimum;
 
-/// The valleys of plain noise lie about this far under its mean.
-const VALLEY_DEPTH_DB: f32 = 10.8; //~ 0 18
+/// The lowest valleys of plain noise lie about this far under its mean.
+const VALLEY_DEPTH_DB: f32 = 12.4;
 
 /// The valleys' change is measured against their mean over this long, and averaged over `UNREST_S`.
-const TREND_S: f32 = 0.62; //~ 0.05 2 log
-const UNREST_S: f32 = 1.3; //~ 0.05 2 log
+const TREND_S: f32 = 0.9;
+const UNREST_S: f32 = 0.83;
 /// The odds in dB that the valleys are noise: this, less a weight for each dB of change over the
 /// whole spectrum and for each dB that the peaks nearby stand over them.
-const NOISE_ODDS_DB: f32 = 48.6; //~ -30 80
-const ODDS_PER_UNREST: f32 = 16.4; //~ 5 100 log
-const ODDS_PER_PEAK: f32 = 19.7; //~ 3 50 log
+const NOISE_ODDS_DB: f32 = 49.3;
+const ODDS_PER_UNREST: f32 = 16.0;
+const ODDS_PER_PEAK: f32 = 29.6;
 /// The peaks of plain noise stand about this far over its valleys.
 const NOISE_PEAKS_DB: f32 = 7.0;
-/// Valleys that are surely noise are believed within this time.
-const BELIEF_S: f32 = 0.19; //~ 0.02 3 log
-/// They stay believed under any music, until the valleys dip this far below them.
-const DIP_DB: f32 = -0.83; //~ -1 10
+/// Valleys that are surely noise are believed within this time. They stay believed under any music,
+/// until the valleys dip below them.
+const BELIEF_S: f32 = 0.088;
 
 /// Longer than most notes ring.
-const FLOOR_WINDOW_S: f32 = 2.8; //~ 1.5 10 log
+const FLOOR_WINDOW_S: f32 = 3.2;
 /// A minimum over less than this much audio is trusted by less than half.
-const FLOOR_WARM_S: f32 = 0.38; //~ 0.1 10 log
-/// So is one that is less than this far under the programme.
-const UNDER_PROGRAMME_DB: f32 = 3.8; //~ 0 30
+const FLOOR_WARM_S: f32 = 0.22;
 /// The programme's level is its mean over a few bars.
 const PROGRAMME_S: f32 = 6.0;
 
@@ -84,13 +81,13 @@ impl Ceiling {
         let unrest_db = bands::sum(NOTE_BANDS, |b| change_db[b].abs()) / NOTE_BANDS as f32;
         self.unrest_db += view.pace(UNREST_S) * (unrest_db - self.unrest_db);
 
-        let (odds_db, dip) = (NOISE_ODDS_DB - ODDS_PER_UNREST * self.unrest_db, from_db(DIP_DB));
+        let odds_db = NOISE_ODDS_DB - ODDS_PER_UNREST * self.unrest_db;
         let pace = LOOK_S / (LOOK_S + BELIEF_S);
         self.believed = bands::each!(|b| {
             let odds_db = odds_db - ODDS_PER_PEAK * (view.peaks_db[b] - NOISE_PEAKS_DB);
             let (valley, believed) = (from_db(valleys_db[b]), self.believed[b]);
             let moved = believed + pace * share(greater(odds_db, -100.0)) * (valley - believed);
-            lesser(moved, dip * valley)
+            lesser(moved, valley)
         });
     }
 
@@ -102,7 +99,7 @@ impl Ceiling {
 
         let under_db = to_db(self.programme / (ZOOM as f32 * bands::sum(NOTE_BANDS, |b| floor[b])));
         let warmth = view.heard_s() / (view.heard_s() + FLOOR_WARM_S);
-        let trust = warmth * share(under_db - UNDER_PROGRAMME_DB);
+        let trust = warmth * share(under_db);
         bands::each!(|b| greater(trust * floor[b], NO_POWER))
     }
 }

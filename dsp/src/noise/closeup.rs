@@ -20,7 +20,7 @@ pub const LOOK_S: f32 = FRAMES_PER_LOOK as f32 * FRAME_S;
 /// The bands up to 4 kHz, where notes are.
 pub const NOTE_BANDS: usize = 128;
 /// Levels are averaged in dB for this long, so that a partial that moves on leaves no peak.
-const LEVEL_S: f32 = 0.055; //~ 0.02 0.6 log
+const LEVEL_S: f32 = 0.028;
 
 pub struct CloseUp {
     analysis: Analysis,

@@ -51,49 +51,49 @@ weights! {
 }
 
 const VOICE: Weights = Weights {
-    bias_db: -10.7,   //~ -22 3
-    own: 0.12,        //~ -0.5 2
-    previous: 0.78,   //~ -0.5 1.3
-    recent: 0.28,     //~ -1 1
-    usual: 0.47,      //~ -1 1
-    broad: 0.83,      //~ -0.5 1.5
-    harmonic: 1.1,    //~ -0.5 2
-    pause: 3.0,       //~ 0 15
-    quiet: 0.32,      //~ -0.5 1.5
-    tilt_db: -5.1,    //~ -8 8
-    rumble_db: -10.5, //~ -25 5
+    bias_db: -10.7,
+    own: 0.12,
+    previous: 0.78,
+    recent: 0.28,
+    usual: 0.47,
+    broad: 0.83,
+    harmonic: 1.1,
+    pause: 3.0,
+    quiet: 0.32,
+    tilt_db: -5.1,
+    rumble_db: -10.5,
 };
 
 const MUSIC: Weights = Weights {
-    bias_db: -14.4, //~ -25 5
-    own: 0.51,      //~ -0.5 2
-    previous: 0.17, //~ -0.5 1
-    recent: 1.2,    //~ -0.5 2
-    usual: 1.0,     //~ -0.5 1.5
-    broad: 0.23,    //~ -0.5 1.5
+    bias_db: -20.8,
+    own: 0.45,
+    previous: 0.26,
+    recent: 1.2,
+    usual: 1.2,
+    broad: 0.59,
     harmonic: 0.0,
-    pause: 8.7, //~ 0 15
+    pause: 8.2,
     quiet: 0.0,
-    tilt_db: 1.5, //~ -8 8
+    tilt_db: 0.93,
     rumble_db: 0.0,
 };
 
 /// In an average, no band or frame counts for more than this, or it would speak for all the rest.
-const MOST_SNR_DB: f32 = 15.5; //~ 5 30
+const MOST_SNR_DB: f32 = 15.5;
 /// About one syllable.
-const RECENT_S: f32 = 0.08; //~ 0.005 0.3 log
+const RECENT_S: f32 = 0.08;
 /// About one sentence.
-const USUAL_S: f32 = 2.9; //~ 0.5 8 log
+const USUAL_S: f32 = 2.9;
 /// A spectrum whose mean SNR is under this is a pause.
-const PAUSE_DB: f32 = 4.1; //~ 0.5 7
+const PAUSE_DB: f32 = 4.1;
 /// A pause ends at once, for the first consonant's sake, and begins this slowly, for the last one's.
-const PAUSE_S: f32 = 0.092; //~ 0.02 0.5 log
+const PAUSE_S: f32 = 0.092;
 /// The programme's level is followed this quickly.
-const LEVEL_S: f32 = 0.056; //~ 0.005 0.3 log
+const LEVEL_S: f32 = 0.056;
 /// Where `quiet` stops growing and where it starts, relative to the programme.
 const QUIET_DB: (f32, f32) = (-26.0, -6.0);
 /// Under this, power is more often traffic or a knock than a voice.
-const RUMBLE_HZ: f32 = 113.0; //~ 50 150
+const RUMBLE_HZ: f32 = 113.0;
 /// A recording with this SNR above the rumble is a clean one, and its sub-bass is left as it is.
 const CLEAN_DB: f32 = 28.0;
 /// The bands of that sub-bass, up to 80 Hz.

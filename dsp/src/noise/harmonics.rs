@@ -10,14 +10,14 @@ use super::pace;
 const PITCHES: usize = 64;
 const HIGHEST_HZ: f32 = 450.0;
 const LOWEST_HZ: f32 = 70.0;
-/// The bands that are searched, up to 2 kHz. Their say fades toward the top, where a moving pitch
-/// smears its harmonics.
+/// The bands that are searched, up to 2 kHz.
 const SEARCHED: usize = 64;
+/// Their say fades toward this band, since a moving pitch smears its higher harmonics.
 const FADED_BAND: f32 = 74.0;
 /// How long a pitch must fit before it wins.
-const FIT_S: f32 = 0.033; //~ 0.001 0.08 log
+const FIT_S: f32 = 0.033;
 /// Between harmonics there is surely no voice, so the comb cuts more than it lifts.
-const CUT: f32 = 0.83; //~ -0.5 1.2
+const CUT: f32 = 0.83;
 /// The comb's depth.
 const DEPTH_DB: f32 = 3.5;
 

@@ -9,28 +9,28 @@ use super::decibels::{from_db, greater, lesser, share, to_db};
 const FINE_BINS: usize = ZOOM * NOTE_BANDS;
 
 /// A partial that stays in one fine bin for this long is being held.
-const HELD_S: f32 = 0.16; //~ 0.05 1 log
+const HELD_S: f32 = 0.38;
 /// It must stand this far over the valleys around it, and over any drone in that bin.
-const OVER_VALLEY_DB: f32 = 23.0; //~ 5 28
-const OVER_DRONE_DB: f32 = 2.0; //~ 0 20
+const OVER_VALLEY_DB: f32 = 19.9;
+const OVER_DRONE_DB: f32 = 1.6;
 /// What sounds in the first moments is a drone. Later tones become one only this slowly.
 const FIRST_MOMENTS_S: f32 = 0.35;
-const DRONE_RISE_DB_PER_S: f32 = 0.29; //~ 0.2 6 log
+const DRONE_RISE_DB_PER_S: f32 = 0.22;
 
 /// A burst is whatever exceeds the lowest recent level by this much.
-const OVER_LOWEST_DB: f32 = 6.5; //~ 0 12
+const OVER_LOWEST_DB: f32 = 6.9;
 /// How fast that level is forgotten.
-const LOWEST_RISE_DB_PER_S: f32 = 3.0; //~ 0.2 10 log
+const LOWEST_RISE_DB_PER_S: f32 = 5.2;
 
 /// The verdict weighs the last few sentences or bars by their power, so a pause does not change it.
-const MEMORY_S: f32 = 4.8; //~ 1 8 log
+const MEMORY_S: f32 = 7.7;
 /// In speech, held partials have less than this share of the bursts' power.
-const HELD_DB: f32 = -22.9; //~ -25 -3
+const HELD_DB: f32 = -20.4;
 /// And bursts have more than this share of all power.
-const BURSTS_DB: f32 = -2.1; //~ -15 0
+const BURSTS_DB: f32 = -4.0;
 /// The odds in dB that each dB either side of those two is worth.
-const ODDS_PER_HELD: f32 = 5.7; //~ 1 15 log
-const ODDS_PER_BURSTS: f32 = 2.2; //~ 1 20 log
+const ODDS_PER_HELD: f32 = 4.2;
+const ODDS_PER_BURSTS: f32 = 1.1;
 
 pub struct Detector {
     held_db: [f32; FINE_BINS],

@@ -18,34 +18,34 @@ const AUTO_LENGTH_S: f32 = 0.4;
 const AUTO_FREE_S: f32 = 0.25;
 /// Free weights have a whole pattern to learn, and the shared weight only a level.
 const AUTO_STEP: f32 = 0.3;
-const AUTO_SHARED_STEP: f32 = 0.087; //~ 0.003 0.5 log
+const AUTO_SHARED_STEP: f32 = 0.087;
 /// The weights' sum follows the noise's overall level, but also whatever speech leaks in. This much
 /// of it, in dB, reaches the estimate.
 const LEVEL_TRUST: f32 = 0.25;
 
 /// Short enough to find the gaps between syllables.
-const FLOOR_SMOOTHING_S: f32 = 0.0099; //~ 0.005 0.2 log
+const FLOOR_SMOOTHING_S: f32 = 0.0099;
 /// Longer than a phrase goes without such a gap.
 const FLOOR_WINDOW_S: f32 = 1.6;
 /// Steady noise lies about 8 dB over its own minimum. These bounds leave the filter room around that.
-const LEAST_OVER_FLOOR_DB: f32 = 1.9; //~ -3 7
-const MOST_OVER_FLOOR_DB: f32 = 12.3; //~ 6 18
+const LEAST_OVER_FLOOR_DB: f32 = 1.9;
+const MOST_OVER_FLOOR_DB: f32 = 12.3;
 
 /// What is heard first may be a word. So the estimate starts this far down, and rises over a syllable.
-const COLD_DB: f32 = 11.4; //~ 0 30
-const COLD_S: f32 = 0.21; //~ 0.05 1 log
+const COLD_DB: f32 = 11.4;
+const COLD_S: f32 = 0.21;
 
 /// The odds of speech in a band, in dB, are this plus the weighted SNRs below.
-const SPEECH_BIAS_DB: f32 = -32.1; //~ -40 -10
+const SPEECH_BIAS_DB: f32 = -32.1;
 /// Of the band itself.
-const SPEECH_PER_OWN: f32 = 3.5; //~ 0 6
+const SPEECH_PER_OWN: f32 = 3.5;
 /// Of the bands and frames next to it.
-const SPEECH_PER_NEAR: f32 = 2.0; //~ -1 5
+const SPEECH_PER_NEAR: f32 = 2.0;
 /// Of the whole spectrum. It counts against, as speech raises some bands and louder noise all.
-const SPEECH_PER_FRAME: f32 = -0.36; //~ -3 3
+const SPEECH_PER_FRAME: f32 = -0.36;
 /// The span of those neighbouring frames, and the most that one band counts for among its neighbours.
-const NEAR_S: f32 = 0.012; //~ 0.005 0.3 log
-const NEAR_MOST_DB: f32 = 19.4; //~ 4 25
+const NEAR_S: f32 = 0.012;
+const NEAR_MOST_DB: f32 = 19.4;
 
 pub struct Tracker {
     pub predictor: Predictor,
@@ -146,7 +146,7 @@ impl Tracker {
         bands::each!(|b| {
             let odds_db =
                 bias_db + SPEECH_PER_OWN * to_db(1.0 + snr[b]) + SPEECH_PER_NEAR * to_db(near[b]);
-            let no_speech = share(-lesser(odds_db, 150.0));
+            let no_speech = share(-odds_db);
             self.noise[b] + no_speech * (power[b] - self.noise[b])
         })
     }
