@@ -158,6 +158,32 @@ pub struct Settings {
     pub bypass: bool,
 }
 
+impl Settings {
+    /// A stage's filter.
+    pub fn adaptation(&self, stage: Stage) -> &Adaptation {
+        match stage {
+            Stage::Filter => &self.filter.adaptation,
+            Stage::Noise => &self.noise.adaptation,
+        }
+    }
+
+    /// Its L and K at `rate`, with `auto` worked out.
+    pub fn shape(&self, stage: Stage, rate: f32) -> Shape {
+        match stage {
+            Stage::Filter => self.filter.shape(rate),
+            Stage::Noise => self.noise.shape(),
+        }
+    }
+
+    /// Whether it holds what it has learned.
+    pub fn is_frozen(&self, stage: Stage) -> bool {
+        match stage {
+            Stage::Filter => self.filter.freeze,
+            Stage::Noise => self.noise.freeze,
+        }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {

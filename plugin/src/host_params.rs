@@ -2,25 +2,27 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64};
 
+use nice_plug::context::gui::GuiContext;
 use nice_plug::prelude::*;
 use sordino_dsp::{Rule, Settings};
 
-use crate::parameters::{Kind, PARAMETERS, Parameter, ValueError};
-use crate::state::FORMAT;
+use crate::editor::Host;
+use crate::link::Link;
+use crate::parameters::{Kind, PARAMETERS, Parameter, Value, ValueError};
+use crate::state::{self, FORMAT};
+use crate::window::SharedView;
 
 /// The field that lists the steps which were chosen under the other rule.
 const DORMANT_STEPS: &str = "dormant_steps";
-/// Gives each doubling of a length a fair share of its slider.
-const TAPS_SKEW: f32 = 0.25;
 
 pub struct HostParams {
     /// In the order of [`PARAMETERS`].
     controls: Vec<Control>,
-    /// In Hz, for showing taps as a time.
-    rate: Arc<AtomicU32>,
+    pub link: Arc<Link>,
+    pub view: SharedView,
     /// For `filter.step` and `filter.shared_step`.
     chosen_steps: [ChosenStep; 2],
 }
@@ -52,13 +54,9 @@ impl ChosenStep {
 
 impl HostParams {
     pub fn new() -> Self {
-        let rate = Arc::new(AtomicU32::new(48_000));
-        let controls = PARAMETERS.iter().map(|parameter| Control::new(parameter, &rate)).collect();
-        Self { controls, rate, chosen_steps: Default::default() }
-    }
-
-    pub fn set_rate(&self, rate: f32) {
-        self.rate.store(rate as u32, Relaxed);
+        let link = Arc::default();
+        let controls = PARAMETERS.iter().map(|parameter| Control::new(parameter, &link)).collect();
+        Self { controls, link, view: SharedView::default(), chosen_steps: Default::default() }
     }
 
     /// What the engine should do now. It suits the audio thread.
@@ -109,12 +107,18 @@ unsafe impl Params for HostParams {
         let (fixed, steps) = filter_steps(&mut settings);
         let dormant = [0, 1].map(|i| self.chosen_steps[i].is_dormant(*steps[i], fixed));
         let bits = u8::from(dormant[0]) | u8::from(dormant[1]) << 1;
-        [(FORMAT.0.into(), FORMAT.1.into()), (DORMANT_STEPS.into(), bits.to_string())].into()
+        let mut fields: BTreeMap<_, _> =
+            [(FORMAT.0.into(), FORMAT.1.into()), (DORMANT_STEPS.into(), bits.to_string())].into();
+        state::save_frozen(&self.link, &settings, &mut fields);
+        state::save_view(&self.view.lock(), &mut fields);
+        fields
     }
 
     fn deserialize_fields(&self, fields: &BTreeMap<String, String>) {
         let bits: u8 = fields.get(DORMANT_STEPS).and_then(|bits| bits.parse().ok()).unwrap_or(0);
         let mut settings = self.as_shown();
+        state::load_frozen(&self.link, &settings, fields);
+        state::load_view(&mut self.view.lock(), fields);
         let (fixed, steps) = filter_steps(&mut settings);
         for (i, (step, chosen)) in steps.into_iter().zip(&self.chosen_steps).enumerate() {
             chosen.choose(*step, fixed ^ (bits >> i & 1 == 1));
@@ -122,17 +126,52 @@ unsafe impl Params for HostParams {
     }
 }
 
+/// The parameters, for an editor that is open in a host.
+pub struct InHost {
+    pub params: Arc<HostParams>,
+    pub context: GuiContext,
+}
+
+impl InHost {
+    fn pointer(&self, parameter: &Parameter) -> ParamPtr {
+        let index = PARAMETERS.iter().position(|other| other.id == parameter.id);
+        self.params.controls[index.expect("every parameter is in the table")].as_ptr()
+    }
+}
+
+// SAFETY, for each call: the pointer is into `params`, which this keeps alive.
+impl Host for InHost {
+    fn settings(&self) -> Settings {
+        self.params.settings()
+    }
+
+    fn begin(&self, parameter: &Parameter) {
+        unsafe { self.context.raw_begin_set_parameter(self.pointer(parameter)) }
+    }
+
+    fn set(&self, parameter: &Parameter, value: Value) {
+        let (pointer, position) = (self.pointer(parameter), parameter.kind.position(value));
+        unsafe {
+            self.context.raw_set_parameter_normalized(pointer, pointer.preview_normalized(position))
+        }
+    }
+
+    fn end(&self, parameter: &Parameter) {
+        unsafe { self.context.raw_end_set_parameter(self.pointer(parameter)) }
+    }
+}
+
 impl Control {
-    fn new(parameter: &Parameter, rate: &Arc<AtomicU32>) -> Self {
+    fn new(parameter: &Parameter, link: &Arc<Link>) -> Self {
         let Parameter { id, name, kind, .. } = *parameter;
         let default = kind.position(parameter.default_value());
         let (min, max) = kind.positions().into_inner();
 
-        let shared = Arc::clone(rate);
-        let show = move |position| kind.show(kind.value(position), shared.load(Relaxed) as f32);
-        let shared = Arc::clone(rate);
+        let shared = Arc::clone(link);
+        let show = move |position| kind.show(kind.value(position), shared.rate());
+        let shared = Arc::clone(link);
         // A host cannot show a reason, so a number out of range goes to the nearer end.
-        let read = move |text: &str| match kind.parse(text, shared.load(Relaxed) as f32) {
+        let read = move |text: &str| match kind.parse(text, shared.rate()) {
             Ok(value) => Some(kind.position(value)),
             Err(ValueError::OutOfRange(number)) => Some(kind.position(Some(number))),
             Err(_) => None,
@@ -156,9 +195,9 @@ impl Control {
                     .with_string_to_value(Arc::new(move |text| read(text).map(|i| i as i32))),
             ),
             _ => {
-                let range = match kind {
-                    Kind::Taps { .. } => FloatRange::Skewed { min, max, factor: TAPS_SKEW },
-                    _ => FloatRange::Linear { min, max },
+                let range = match kind.skew() {
+                    1.0 => FloatRange::Linear { min, max },
+                    factor => FloatRange::Skewed { min, max, factor },
                 };
                 Self::Slider(
                     FloatParam::new(name, default, range)

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use nice_plug::prelude::*;
-use sordino_dsp::{Config, Engine};
+use sordino_dsp::Config;
 
 use crate::host_params::HostParams;
+use crate::link::Processor;
 use crate::state;
+use crate::window::Opener;
 
 /// What VST3 hosts and preset files know the plugin by. It never changes.
 pub const VST3_CLASS_ID: [u8; 16] = *b"SordinoDenoiser1";
@@ -19,13 +21,13 @@ const STEREO: &[NonZeroU32] = &[new_nonzero_u32(2)];
 pub struct Sordino {
     params: Arc<HostParams>,
     /// There is one while the plugin is active.
-    engine: Option<Engine>,
+    processor: Option<Processor>,
     restart_requested: bool,
 }
 
 impl Default for Sordino {
     fn default() -> Self {
-        Self { params: Arc::new(HostParams::new()), engine: None, restart_requested: false }
+        Self { params: Arc::new(HostParams::new()), processor: None, restart_requested: false }
     }
 }
 
@@ -63,12 +65,16 @@ impl Plugin for Sordino {
         layout("Mono", 1, NONE),
     ];
 
-    type Editor = ();
+    type Editor = Opener;
     type SysExMessage = ();
     type BackgroundTask = ();
 
     fn params(&self) -> Arc<dyn Params> {
         self.params.clone()
+    }
+
+    fn editor(&mut self, _: AsyncExecutor<Self>) -> Option<Opener> {
+        Some(Opener(Arc::clone(&self.params)))
     }
 
     fn filter_state(state: &mut PluginState) {
@@ -83,20 +89,22 @@ impl Plugin for Sordino {
     ) -> bool {
         let channels = layout.main_input_channels.map_or(0, NonZeroU32::get);
         let config = Config::new(buffer.sample_rate, channels as usize);
-        self.params.set_rate(config.rate);
         self.restart_requested = false;
-        self.engine = Engine::new(config, &self.params.settings()).ok();
-        let latency = self.engine.as_ref().map(Engine::latency);
+        self.processor = Processor::new(config, &self.params.settings(), &self.params.link).ok();
+        let latency = self.processor.as_ref().map(|processor| processor.engine().latency());
         latency.inspect(|&samples| context.set_latency_samples(samples as u32)).is_some()
     }
 
     fn deactivate(&mut self) {
-        self.engine = None;
+        if let Some(mut processor) = self.processor.take() {
+            // A freeze that came after the last block has yet to be kept.
+            processor.set(&self.params.settings());
+        }
     }
 
     fn reset(&mut self) {
-        if let Some(engine) = &mut self.engine {
-            engine.reset();
+        if let Some(processor) = &mut self.processor {
+            processor.reset();
         }
     }
 
@@ -106,10 +114,10 @@ impl Plugin for Sordino {
         aux: &mut AuxiliaryBuffers,
         context: &mut impl ProcessContext<Self>,
     ) -> ProcessStatus {
-        let Some(engine) = &mut self.engine else { return ProcessStatus::Normal };
-        engine.set(&self.params.settings());
+        let Some(processor) = &mut self.processor else { return ProcessStatus::Normal };
+        processor.set(&self.params.settings());
 
-        let stale = engine.latency_is_stale();
+        let stale = processor.engine().latency_is_stale();
         if stale && !self.restart_requested {
             context.request_restart();
         }
@@ -118,8 +126,8 @@ impl Plugin for Sordino {
         let sidechain = aux.inputs.first().map_or(&[][..], |port| port.as_slice_immutable());
         let references: [&[f32]; 2] = [sidechain.first(), sidechain.last()]
             .map(|channel| channel.map_or(&[][..], |samples| samples));
-        engine.process(buffer.as_slice(), &references);
-        ProcessStatus::Tail(engine.latency() as u32)
+        processor.process(buffer.as_slice(), &references);
+        ProcessStatus::Tail(processor.engine().latency() as u32)
     }
 }
 

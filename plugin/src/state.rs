@@ -1,12 +1,25 @@
-//! What a host saves: each parameter's position by its ID, and the format's version.
+//! What a host saves: each parameter's position by its ID, and fields for the format's version, what
+//! frozen stages have learned, and the editor's view.
 
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use nice_plug::plugin::{ParamValue, PluginState};
-use sordino_dsp::Settings;
+use sordino_dsp::{Settings, Stage};
 
+use crate::editor::{MAX_SIZE, MIN_SIZE};
+use crate::link::{Link, STAGES};
 use crate::parameters::{Kind, PARAMETERS, Value};
+use crate::window::View;
+
+type Fields = BTreeMap<String, String>;
 
 /// The field that holds the format's version, and that version.
 pub(crate) const FORMAT: (&str, &str) = ("format", "1");
+/// In points, as in `1000x620`.
+const EDITOR_SIZE: &str = "editor_size";
+/// The name of a stage, or empty for the spectrum.
+const EDITOR_PAGE: &str = "editor_page";
 
 /// The state that a host would save for these settings.
 pub fn from_settings(settings: &Settings) -> PluginState {
@@ -29,6 +42,54 @@ pub(crate) fn complete(state: &mut PluginState) {
             Some(ParamValue::String(_)) | None => parameter.default_value(),
         };
         state.params.insert(parameter.id.into(), stored(parameter.kind, value));
+    }
+}
+
+fn stage_name(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Filter => "filter",
+        Stage::Noise => "noise",
+    }
+}
+
+/// Each frozen stage, and the field for its memory: little-endian floats in Base64.
+fn frozen(settings: &Settings) -> impl Iterator<Item = (Stage, String)> {
+    let stages = STAGES.into_iter().filter(|&stage| settings.is_frozen(stage));
+    stages.map(|stage| (stage, format!("frozen_{}", stage_name(stage))))
+}
+
+pub(crate) fn save_frozen(link: &Link, settings: &Settings, fields: &mut Fields) {
+    for (stage, field) in frozen(settings) {
+        let bytes: Vec<u8> = link.memory(stage).into_iter().flat_map(f32::to_le_bytes).collect();
+        fields.insert(field, BASE64_STANDARD.encode(bytes));
+    }
+}
+
+/// A memory that is missing or damaged loads as an empty one, and its stage goes on learning.
+pub(crate) fn load_frozen(link: &Link, settings: &Settings, fields: &Fields) {
+    for (stage, field) in frozen(settings) {
+        let bytes = fields.get(&field).and_then(|text| BASE64_STANDARD.decode(text).ok());
+        let numbers = bytes.as_deref().unwrap_or_default().as_chunks().0.iter();
+        link.set_memory(
+            stage,
+            &numbers.map(|&bytes| f32::from_le_bytes(bytes)).collect::<Vec<_>>(),
+        );
+    }
+}
+
+pub(crate) fn save_view(view: &View, fields: &mut Fields) {
+    fields.insert(EDITOR_SIZE.into(), format!("{:.0}x{:.0}", view.size.x, view.size.y));
+    fields.insert(EDITOR_PAGE.into(), view.page.map_or("", stage_name).into());
+}
+
+/// A preset has no view, and leaves the window as it is.
+pub(crate) fn load_view(view: &mut View, fields: &Fields) {
+    let size = fields.get(EDITOR_SIZE).and_then(|size| size.split_once('x'));
+    if let Some((Ok(width), Ok(height))) = size.map(|(x, y)| (x.parse::<u16>(), y.parse::<u16>())) {
+        view.size = egui::vec2(width.into(), height.into()).clamp(MIN_SIZE, MAX_SIZE);
+    }
+    if let Some(page) = fields.get(EDITOR_PAGE) {
+        view.page = STAGES.into_iter().find(|&stage| stage_name(stage) == page);
     }
 }
 

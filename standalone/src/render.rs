@@ -46,6 +46,10 @@ impl Job {
         let rate = format.rate as f32;
         let settings = self.choices.settings(rate)?;
         self.check_reference(reference.as_ref(), format.rate, &settings)?;
+        ensure!(
+            !settings.filter.freeze && !settings.noise.freeze,
+            "a stage that is frozen from the start has learned nothing to remove. Leave freeze off"
+        );
         let mut engine = Engine::new(Config::new(rate, format.channels), &settings)
             .with_context(|| format!("cannot clean {}", self.input.display()))?;
 

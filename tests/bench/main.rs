@@ -1,5 +1,6 @@
 //! `cargo xtask bench`. Whatever is compared is timed in turns within one run.
 
+mod editor;
 mod filter;
 mod interfaces;
 mod realtime;
@@ -53,5 +54,7 @@ fn main() -> ExitCode {
     realtime::callbacks(&mut report);
     realtime::muting(&mut report);
     realtime::memory(&mut report);
+    editor::frames(&mut report);
+    editor::audio_thread(&mut report);
     if report.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

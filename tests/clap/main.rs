@@ -1,10 +1,12 @@
 //! The built CLAP bundle in a real host.
 
+mod frozen;
+
 use clack_extensions::params::ParamInfoFlags;
 use clack_host::prelude::PluginEntry;
 use serde_json::json;
 use sordino_plugin::parameters::{PARAMETERS, Parameter};
-use sordino_tests::clap_host::{Host, LONGEST_BLOCK, bundle};
+use sordino_tests::clap_host::{Host, LONGEST_BLOCK, bundle, framed};
 use sordino_tests::measure::{gain_db, sdr_db};
 use sordino_tests::run::random_blocks;
 use sordino_tests::signals::{add, fan, hiss, room, speech, through};
@@ -174,11 +176,6 @@ fn changing_the_rule_never_turns_a_relative_step_into_a_raw_mu() {
     reopened.set("Filter Step", "0.01");
     let raw = rendered(&["filter.rule=fixed", "filter.step=0.01"]);
     assert_same(&raw, &bounce(&mut reopened, &input, &sidechain), "once the step is moved");
-}
-
-/// CLAP state is the length of some JSON, and then that JSON.
-fn framed(json: &[u8]) -> Vec<u8> {
-    [&(json.len() as u64).to_le_bytes(), json].concat()
 }
 
 #[test]

@@ -3,8 +3,10 @@
 use std::ffi::CString;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use clack_extensions::audio_ports_config::{AudioPortsConfigBuffer, PluginAudioPortsConfig};
+use clack_extensions::gui::{self, GuiApiType, GuiConfiguration, GuiSize, HostGuiImpl, PluginGui};
 use clack_extensions::latency::PluginLatency;
 use clack_extensions::params::{ParamInfoBuffer, ParamInfoFlags, PluginParams};
 use clack_extensions::render::{PluginRender, RenderMode};
@@ -33,6 +35,25 @@ impl HostHandlers for Requests {
     type Shared<'a> = Self;
     type MainThread<'a> = ();
     type AudioProcessor<'a> = ();
+
+    fn declare_extensions(extensions: &mut HostExtensions<Self>, _: &Self) {
+        extensions.register::<gui::HostGui>();
+    }
+}
+
+/// The editor's parent window fills the screen, so any size will do.
+impl HostGuiImpl for Requests {
+    fn resize_hints_changed(&self) {}
+    fn request_resize(&self, _: GuiSize) -> Result<(), HostError> {
+        Ok(())
+    }
+    fn request_show(&self) -> Result<(), HostError> {
+        Ok(())
+    }
+    fn request_hide(&self) -> Result<(), HostError> {
+        Ok(())
+    }
+    fn closed(&self, _: bool) {}
 }
 
 /// A parameter as the plugin describes it.
@@ -58,6 +79,11 @@ pub fn bundle() -> PluginEntry {
     // SAFETY: the library is our own plugin.
     unsafe { PluginEntry::load(files::target().join("bundled/Sordino.clap")) }
         .expect("`cargo xtask bundle` builds the plugin")
+}
+
+/// CLAP state is the length of some JSON, and then that JSON.
+pub fn framed(json: &[u8]) -> Vec<u8> {
+    [&(json.len() as u64).to_le_bytes(), json].concat()
 }
 
 impl Host {
@@ -138,6 +164,51 @@ impl Host {
         plugin.get_extension::<PluginState>().unwrap().load(&plugin, &mut state).is_ok()
     }
 
+    /// Saves the state, changes one of its fields, and loads it again.
+    pub fn set_field(&mut self, field: &str, text: &str) {
+        let mut state: serde_json::Value = serde_json::from_slice(&self.save()[8..]).unwrap();
+        state["fields"][field] = text.into();
+        assert!(self.load(&framed(state.to_string().as_bytes())));
+    }
+
+    /// Whether the editor opened inside this X11 window.
+    pub fn open_editor(&mut self, parent: u32) -> bool {
+        let plugin = self.instance.plugin_handle();
+        let editor: PluginGui = plugin.get_extension().unwrap();
+        let embedded = GuiConfiguration { api_type: GuiApiType::X11, is_floating: false };
+        let parent = gui::Window::from_x11_handle(parent.into());
+        // SAFETY: an X11 window is a number, and a wrong one is only an error.
+        editor.create(&plugin, embedded).is_ok()
+            && unsafe { editor.set_parent(&plugin, parent) }.is_ok()
+            && editor.show(&plugin).is_ok()
+    }
+
+    pub fn close_editor(&mut self) {
+        let plugin = self.instance.plugin_handle();
+        plugin.get_extension::<PluginGui>().unwrap().destroy(&plugin);
+    }
+
+    /// In pixels.
+    pub fn editor_size(&mut self) -> [u32; 2] {
+        let plugin = self.instance.plugin_handle();
+        let size = plugin.get_extension::<PluginGui>().unwrap().get_size(&plugin).unwrap();
+        [size.width, size.height]
+    }
+
+    /// Gives the open editor a size in pixels, on a screen with `scale` pixels to a point.
+    pub fn resize_editor(&mut self, [width, height]: [u32; 2], scale: f64) {
+        let plugin = self.instance.plugin_handle();
+        let editor: PluginGui = plugin.get_extension().unwrap();
+        editor.set_scale(&plugin, scale).unwrap();
+        editor.set_size(&plugin, GuiSize { width, height }).unwrap();
+    }
+
+    /// Lets time pass, and then does what the plugin has left for the main thread.
+    pub fn idle(&mut self, time: Duration) {
+        std::thread::sleep(time);
+        self.instance.call_on_main_thread_callback();
+    }
+
     pub fn go_offline(&mut self) {
         self.deactivate();
         let plugin = self.instance.plugin_handle();
@@ -197,6 +268,7 @@ impl Host {
 
 impl Drop for Host {
     fn drop(&mut self) {
+        self.close_editor();
         self.deactivate();
     }
 }

@@ -4,6 +4,8 @@ pub mod clap_host;
 pub mod files;
 pub mod measure;
 pub mod run;
+#[cfg(target_os = "linux")]
+pub mod screen;
 pub mod signals;
 
 /// The sample rate of the demo audio, and of every test that is not about rates.

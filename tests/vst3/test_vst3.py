@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import dawdreamer
@@ -67,7 +68,8 @@ def test_pedalboard_cleans_as_render_does_after_saving_and_loading(render, algor
 @pytest.mark.parametrize("channels", [1, 2])
 def test_pedalboard_may_send_blocks_of_any_size(render, channels):
     noisy, plugin = demo("noisy", channels), pedalboard.load_plugin(BUNDLE)
-    ends = np.cumsum(np.random.default_rng(0).integers(3, 4096, 80))
+    # The longest comes first, as pedalboard activates the plugin again for any longer one.
+    ends = np.cumsum([4096, *np.random.default_rng(0).integers(3, 4096, 80)])
     blocks = np.split(padded(noisy), ends[ends < noisy.shape[1]], axis=1)
     output = np.hstack([plugin(block, RATE, buffer_size=8192, reset=False) for block in blocks])
     assert sdr_db(render(noisy), output[:, -noisy.shape[1] :]) > SAME_DB
@@ -111,3 +113,21 @@ def test_dawdreamer_gives_what_render_gives(render, tmp_path, channels, sidechai
     expected = render(audio, "--set", "noise.algorithm=pws", reference=sidechain)
     assert plugin.get_latency_samples() == LATENCY
     assert sdr_db(expected, output) > SAME_DB
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it works the pointer through X11")
+def test_a_real_drag_in_dawdreamer_changes_the_rendered_audio(render):
+    noisy, engine = demo("noisy", 2), dawdreamer.RenderEngine(RATE, 512)
+    plugin = engine.make_plugin_processor("sordino", BUNDLE)
+    player = engine.make_playback_processor("audio", padded(noisy))
+    engine.load_graph([(player, []), (plugin, ["audio"])])
+
+    hand = subprocess.Popen(["bash", "-e", Path(__file__).with_name("drag.sh")])
+    plugin.open_editor()
+    assert hand.wait() == 0
+
+    engine.render(4.1)
+    output = engine.get_audio()[:, LATENCY : LATENCY + noisy.shape[1]]
+    assert plugin.get_parameter_text(0) == "9.0 dB"
+    assert sdr_db(render(noisy, "--set", "noise.reduction=9"), output) > SAME_DB
+    assert sdr_db(render(noisy), output) < 40

@@ -4,6 +4,8 @@ mod bundle;
 mod demo;
 mod install;
 mod regression;
+#[cfg(target_os = "linux")]
+mod screenshots;
 mod spectrogram;
 mod system;
 mod test;
@@ -27,6 +29,9 @@ enum Task {
     Render,
     /// Measure speed and memory, and fail if a figure misses its limit.
     Bench,
+    /// Picture the editor at work, for the README and at its smallest and largest size.
+    #[cfg(target_os = "linux")]
+    Screenshots,
 }
 
 fn main() -> Result<()> {
@@ -39,6 +44,8 @@ fn main() -> Result<()> {
         Task::Bundle => Ok(()),
         Task::Install => install::run(),
         Task::Render => regression::run(),
+        #[cfg(target_os = "linux")]
+        Task::Screenshots => system::require(&system::DISPLAY).and_then(|()| screenshots::run()),
         Task::Bench => {
             system::require(&["ffmpeg"])?;
             // Apart, or it would replace the patched plugin's build with an unpatched one.

@@ -4,6 +4,20 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+/// An X server with no screen, software OpenGL, and the libraries that the editor's window loads.
+pub const DISPLAY: [&str; 10] = [
+    "xvfb",
+    "xauth",
+    "xdotool",
+    "libgl1",
+    "libegl1",
+    "libgl1-mesa-dri",
+    "libglx-mesa0",
+    "libx11-xcb1",
+    "libxcursor1",
+    "libxkbcommon-x11-0",
+];
+
 /// Cargo, with these space-separated arguments.
 pub fn cargo(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));

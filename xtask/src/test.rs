@@ -11,11 +11,11 @@ use crate::regression;
 use crate::system::{self, cargo};
 
 const REQUIREMENTS: &str = "tests/vst3/requirements.txt";
-/// Python, and the libraries that the two VST3 hosts link to.
-const PACKAGES: [&str; 4] = ["python3-venv", "libatomic1", "libgl1", "libglib2.0-0"];
+/// Python, the libraries that the two VST3 hosts link to, and a window manager.
+const PACKAGES: [&str; 4] = ["python3-venv", "libatomic1", "libglib2.0-0", "openbox"];
 
 pub fn run() -> Result<()> {
-    system::require(&PACKAGES)?;
+    system::require(&[&PACKAGES[..], &system::DISPLAY].concat())?;
     let python = python()?;
     let module =
         |arguments: &str| system::run(Command::new(&python).arg("-m").args(arguments.split(' ')));
@@ -30,7 +30,17 @@ pub fn run() -> Result<()> {
 
     system::run(&mut cargo("test --locked --workspace --all-features"))?;
     regression::run()?;
-    module("pytest -q tests/vst3")
+
+    // dawdreamer opens the editor, even to load a state.
+    let mut pytest =
+        Command::new(if cfg!(target_os = "linux") { "xvfb-run".as_ref() } else { &*python });
+    if cfg!(target_os = "linux") {
+        pytest
+            .env("LIBGL_ALWAYS_SOFTWARE", "1")
+            .args(["-a", "-s", "-screen 0 1280x800x24"])
+            .arg(&python);
+    }
+    system::run(pytest.args(["-m", "pytest", "-q", "tests/vst3"]))
 }
 
 /// The interpreter of an environment that has the requirements.

@@ -9,6 +9,8 @@ pub type Value = Option<f32>;
 
 /// The stretch at the bottom of a step's slider that means `auto`, in decades.
 const AUTO_DECADES: f32 = 0.5;
+/// Gives each doubling of a length a fair share of its slider.
+const TAPS_SKEW: f32 = 0.25;
 
 /// The values that a parameter takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +82,29 @@ impl Kind {
     /// Both ends of the slider.
     pub fn positions(self) -> RangeInclusive<f32> {
         self.position(None)..=self.position(Some(*self.range().end()))
+    }
+
+    /// The power that bends a slider's positions, so that low ones get more of its length.
+    pub fn skew(self) -> f32 {
+        if matches!(self, Self::Taps { .. }) { TAPS_SKEW } else { 1.0 }
+    }
+
+    /// How far along its slider a number lies, from 0 to 1.
+    pub fn along(self, number: f32) -> f32 {
+        let (first, last) = self.positions().into_inner();
+        ((self.position(Some(number)) - first) / (last - first)).powf(self.skew())
+    }
+
+    /// The number that lies this far along its slider, rounded.
+    pub fn at(self, along: f32) -> f32 {
+        let (first, last) = self.positions().into_inner();
+        let value = self.value(first + along.powf(self.skew().recip()) * (last - first));
+        self.rounded(value.unwrap_or(*self.range().start()))
+    }
+
+    /// A number with no more digits than are shown.
+    pub fn rounded(self, number: f32) -> f32 {
+        self.parse(&self.show(Some(number), 1.0), 1.0).ok().flatten().unwrap_or(number)
     }
 
     /// The value at a position. Any number gives a valid one.
