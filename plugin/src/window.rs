@@ -1,15 +1,14 @@
 //! The editor's window inside a host.
 
 use std::error::Error;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use egui::{Context, Ui, Vec2};
 use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
-use nice_plug::editor::{EditorHandle, HostMethods, ParentWindowHandle, ResizeHint, SpawnedEditor};
+use nice_plug::editor::{HostMethods, ParentWindowHandle, ResizeHint, SpawnedEditor};
 use nice_plug::prelude::Editor as HostEditor;
-use nice_plug_egui::baseview::{self, HandlerError, WindowSize};
+use nice_plug_egui::baseview::{HandlerError, WindowSize};
 use nice_plug_egui::resizable_window::ResizableWindow;
 use nice_plug_egui::{
     EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, NiceEguiApp, RepaintNotifier,
@@ -49,7 +48,7 @@ impl SharedView {
 pub struct Opener(pub(crate) Arc<HostParams>);
 
 impl HostEditor for Opener {
-    type Handle = Handle;
+    type Handle = EguiEditorHandle;
 
     fn spawn(
         &self,
@@ -58,21 +57,21 @@ impl HostEditor for Opener {
         fallback_scale: Option<f64>,
         context: GuiContext,
         host: Option<HostMethods>,
-    ) -> Result<SpawnedEditor<Handle>, Box<dyn Error>> {
+    ) -> Result<SpawnedEditor<EguiEditorHandle>, Box<dyn Error>> {
         let state = EguiEditorState::from_size(logical(self.0.view.lock().size), 1.0);
         let settings =
             EguiNiceSettings::new().with_tile("Sordino").with_resize_hint(self.resize_hint());
         let app = App { params: Arc::clone(&self.0), editor: None };
         let editor = create_egui_editor(state, RepaintNotifier::new(), settings, app);
-        let SpawnedEditor { handle, window } = editor.ok_or("there is no editor")?.spawn(
+        let spawned = editor.ok_or("there is no editor")?.spawn(
             parent,
             wait_for_parent,
             fallback_scale,
             context,
             host,
         )?;
-        self.0.view.lock().scale = window.size().scale_factor;
-        Ok(SpawnedEditor { handle: Handle(handle), window: Window(Some(window)) })
+        self.0.view.lock().scale = spawned.window.size().scale_factor;
+        Ok(spawned)
     }
 
     fn size(&self) -> NativeSize<u32> {
@@ -125,75 +124,5 @@ impl NiceEguiApp for App {
         view.size =
             Vec2::new(logical.width as f32, logical.height as f32).clamp(MIN_SIZE, MAX_SIZE);
         view.scale = scale_factor;
-    }
-}
-
-/// A window whose failure stays out of the host. When OpenGL fails, the renderer panics on the
-/// window's own thread, and closing the window would raise that panic again on the host's.
-pub struct Window(Option<baseview::Window>);
-
-impl Window {
-    fn get(&self) -> &baseview::Window {
-        self.0.as_ref().expect("it is taken only as it closes")
-    }
-}
-
-impl Drop for Window {
-    fn drop(&mut self) {
-        let _already_reported = catch_unwind(AssertUnwindSafe(|| self.0 = None));
-    }
-}
-
-/// nice-plug-egui's handle, for our [`Window`].
-pub struct Handle(EguiEditorHandle);
-
-type Outcome = Result<(), baseview::Error>;
-
-impl EditorHandle for Handle {
-    type Window = Window;
-    type Error = baseview::Error;
-
-    fn run_until_closed(mut window: Window) -> Outcome {
-        window.0.take().map_or(Ok(()), EguiEditorHandle::run_until_closed)
-    }
-
-    fn set_parent(&self, parent: ParentWindowHandle, window: &Window) -> Outcome {
-        self.0.set_parent(parent, window.get())
-    }
-
-    fn show(&self, window: &Window) -> Outcome {
-        self.0.show(window.get())
-    }
-
-    fn hide(&self, window: &Window) -> Outcome {
-        self.0.hide(window.get())
-    }
-
-    fn set_size(&self, size: NativeSize<u32>, window: &Window) -> Outcome {
-        self.0.set_size(size, window.get())
-    }
-
-    fn adjust_size(&self, size: NativeSize<u32>, window: &Window) -> Option<NativeSize<u32>> {
-        self.0.adjust_size(size, window.get())
-    }
-
-    fn set_fallback_scale_factor(&self, scale: f64, window: &Window) -> Outcome {
-        self.0.set_fallback_scale_factor(scale, window.get())
-    }
-
-    fn host_main_thread_callback(&self, window: &Window) {
-        self.0.host_main_thread_callback(window.get());
-    }
-
-    fn state_changed(&self) {
-        self.0.state_changed();
-    }
-
-    fn param_value_changed(&self, id: &str, value: f32) {
-        self.0.param_value_changed(id, value);
-    }
-
-    fn param_modulation_changed(&self, id: &str, offset: f32) {
-        self.0.param_modulation_changed(id, offset);
     }
 }

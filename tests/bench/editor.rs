@@ -11,6 +11,8 @@ use sordino_tests::{RATE, run, samples};
 use crate::interfaces::scene;
 use crate::{ROUNDS, Report, time};
 
+type Job<'a> = &'a mut dyn FnMut(&mut [&mut [f32]]);
+
 struct Untouched(Settings);
 
 impl Host for Untouched {
@@ -91,7 +93,7 @@ pub fn audio_thread(report: &mut Report) {
                 [false, true].map(|open| Front::new(Settings::default(), open));
             for (input, best) in input.chunks(stretch).zip(&mut best) {
                 open.draw();
-                let jobs: [&mut dyn FnMut(&mut [&mut [f32]]); 3] = [
+                let jobs: [Job; 3] = [
                     &mut |channels| {
                         engine.set(&Settings::default());
                         engine.process(channels, &[&[]]);

@@ -69,7 +69,7 @@ def test_pedalboard_cleans_as_render_does_after_saving_and_loading(render, algor
 def test_pedalboard_may_send_blocks_of_any_size(render, channels):
     noisy, plugin = demo("noisy", channels), pedalboard.load_plugin(BUNDLE)
     # The longest comes first, as pedalboard activates the plugin again for any longer one.
-    ends = np.cumsum([4096, *np.random.default_rng(0).integers(3, 4096, 80)])
+    ends = np.cumsum([4096, *np.random.default_rng(0).integers(3, 4096, 200)])
     blocks = np.split(padded(noisy), ends[ends < noisy.shape[1]], axis=1)
     output = np.hstack([plugin(block, RATE, buffer_size=8192, reset=False) for block in blocks])
     assert sdr_db(render(noisy), output[:, -noisy.shape[1] :]) > SAME_DB

@@ -12,10 +12,12 @@ use sordino_tests::signals::fan;
 
 const PIXELS: [u32; 2] = [SIZE.x as u32, SIZE.y as u32];
 
+/// A name, the check, and the options of its X server.
+type Check = (&'static str, fn(&Screen), &'static [&'static str]);
+
 macro_rules! checks {
     ($($check:ident: $options:expr,)*) => {
-        /// Each with its name, and the options of its X server.
-        const CHECKS: &[(&str, fn(&Screen), &[&str])] = &[$((stringify!($check), $check, $options)),*];
+        const CHECKS: &[Check] = &[$((stringify!($check), $check, $options)),*];
     };
 }
 
@@ -45,6 +47,7 @@ pub fn run() {
 
 fn active_host() -> Host {
     let mut host = Host::new(&bundle(), "Mono");
+    host.set("Material", "voice");
     host.activate();
     host
 }
@@ -129,6 +132,7 @@ fn fifty_rounds_of_open_and_close_leak_nothing(screen: &Screen) {
     let (before, after) = (rounds(3), rounds(50));
     println!("threads, files and bytes: {before:?} before, {after:?} after");
     assert_eq!((before.0, before.1), (after.0, after.1));
+    // Mesa keeps a few kilobytes each time that it is loaded. A leaked editor would be megabytes.
     assert!(after.2 < before.2 + 50 * 20_000);
 }
 

@@ -3,27 +3,20 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use sordino_plugin::presets::{PRESETS, Preset};
 use sordino_plugin::{VST3_CLASS_ID, state};
 use sordino_tests::files::target;
 
-use crate::system;
-
-/// Unpatched, nice-plug's VST3 wrapper crashes on the null pointers that some hosts pass for an
-/// unconnected sidechain, and checks the sidechain's width against the wrong bus. Its CLAP wrapper
-/// reads past the host's ports when the sidechain is left out.
-const PATCH: &str = include_str!("../nice-plug-sidechain.patch");
+use crate::{patches, system};
 
 pub fn folder() -> PathBuf {
     target().join("bundled")
 }
 
 pub fn build() -> Result<()> {
-    // A `paths` override, unlike `[patch]`, leaves Cargo.lock alone.
-    let patched = format!("paths=[{}]", serde_json::to_string(&patched_nice_plug()?)?);
     let mut cargo = system::cargo("build --release --locked -p sordino -p sordino-plugin --config");
-    system::run(cargo.arg(patched))?;
+    system::run(cargo.arg(patches::config()?))?;
     nice_plug_xtask::bundle(&target(), "sordino-plugin", &["--release".into()], false)?;
 
     let presets = folder().join("presets");
@@ -32,36 +25,6 @@ pub fn build() -> Result<()> {
         fs::write(presets.join(format!("{}.vstpreset", preset.name)), vst3_preset(preset)?)?;
     }
     Ok(())
-}
-
-/// A patched copy of the crate's source, made once for each version of the patch.
-fn patched_nice_plug() -> Result<PathBuf> {
-    let copy = target().join("patched/nice-plug");
-    let stamp = copy.join("applied.patch");
-    if fs::read_to_string(&stamp).is_ok_and(|applied| applied == PATCH) {
-        return Ok(copy);
-    }
-
-    copy_all(&nice_plug_source()?, &copy)?;
-    // Git may have checked the patch out with Windows line ends.
-    for part in PATCH.replace('\r', "").split("--- a/").skip(1) {
-        let file = copy.join(part.lines().next().unwrap_or_default());
-        let patch = format!("--- a/{part}");
-        let patched = diffy::apply(&fs::read_to_string(&file)?, &diffy::Patch::from_str(&patch)?);
-        fs::write(&file, patched.with_context(|| format!("cannot patch {}", file.display()))?)?;
-    }
-    fs::write(stamp, PATCH)?;
-    Ok(copy)
-}
-
-fn nice_plug_source() -> Result<PathBuf> {
-    let answer = system::cargo("metadata --locked --format-version 1").output()?;
-    ensure!(answer.status.success(), "{}", String::from_utf8_lossy(&answer.stderr));
-    let metadata: serde_json::Value = serde_json::from_slice(&answer.stdout)?;
-    let mut packages = metadata["packages"].as_array().into_iter().flatten();
-    let manifest =
-        packages.find(|p| p["name"] == "nice-plug").and_then(|p| p["manifest_path"].as_str());
-    Ok(Path::new(manifest.context("nice-plug is not a dependency")?).with_file_name(""))
 }
 
 /// Copies a file or a folder. Each file is replaced and not rewritten, as a host may have it loaded.

@@ -3,6 +3,7 @@
 mod bundle;
 mod demo;
 mod install;
+mod patches;
 mod regression;
 #[cfg(target_os = "linux")]
 mod screenshots;

@@ -13,20 +13,20 @@ const TOLERANCE_DB: f32 = 0.15;
 
 /// A scene, a preset, L, and the SDR gained with each algorithm. Raise it when a change does better.
 const RECORDS_DB: [(&str, &str, &str, [f32; 3]); 14] = [
-    ("steady noise", "voice", "0.1s", [0.0; 3]),
-    ("steady noise", "voice", "auto", [0.0; 3]),
-    ("steady noise", "voice", "2s", [0.0; 3]),
-    ("pulsing noise", "voice", "0.1s", [0.0; 3]),
-    ("pulsing noise", "voice", "auto", [0.0; 3]),
-    ("pulsing noise", "voice", "2s", [0.0; 3]),
-    ("rising noise", "voice", "0.1s", [0.0; 3]),
-    ("rising noise", "voice", "auto", [0.0; 3]),
-    ("rising noise", "voice", "2s", [0.0; 3]),
-    ("steady noise", "default", "auto", [0.0; 3]),
-    ("hiss", "voice", "auto", [0.0; 3]),
-    ("chords in hiss", "music", "auto", [0.0; 3]),
-    ("chords in hiss", "default", "auto", [0.0; 3]),
-    ("bleed", "reference", "auto", [0.0; 3]),
+    ("steady noise", "voice", "0.1s", [5.92, 5.97, 5.92]),
+    ("steady noise", "voice", "auto", [5.95, 5.98, 5.94]),
+    ("steady noise", "voice", "2s", [5.97, 5.99, 5.97]),
+    ("pulsing noise", "voice", "0.1s", [4.98, 4.49, 4.98]),
+    ("pulsing noise", "voice", "auto", [6.42, 5.53, 6.06]),
+    ("pulsing noise", "voice", "2s", [6.41, 5.81, 6.38]),
+    ("rising noise", "voice", "0.1s", [7.49, 7.53, 7.49]),
+    ("rising noise", "voice", "auto", [7.60, 7.62, 7.59]),
+    ("rising noise", "voice", "2s", [6.93, 6.10, 5.95]),
+    ("steady noise", "default", "auto", [5.63, 5.66, 5.63]),
+    ("hiss", "voice", "auto", [9.21, 9.25, 9.25]),
+    ("chords in hiss", "music", "auto", [7.11, 7.11, 7.11]),
+    ("chords in hiss", "default", "auto", [8.32, 8.33, 8.32]),
+    ("bleed", "reference", "auto", [12.15, 7.00, 12.10]),
 ];
 
 /// The wanted signal, the unwanted one, and any reference.

@@ -5,9 +5,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 /// An X server with no screen, software OpenGL, and the libraries that the editor's window loads.
-pub const DISPLAY: [&str; 10] = [
+pub const DISPLAY: [&str; 9] = [
     "xvfb",
-    "xauth",
     "xdotool",
     "libgl1",
     "libegl1",

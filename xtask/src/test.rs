@@ -30,17 +30,7 @@ pub fn run() -> Result<()> {
 
     system::run(&mut cargo("test --locked --workspace --all-features"))?;
     regression::run()?;
-
-    // dawdreamer opens the editor, even to load a state.
-    let mut pytest =
-        Command::new(if cfg!(target_os = "linux") { "xvfb-run".as_ref() } else { &*python });
-    if cfg!(target_os = "linux") {
-        pytest
-            .env("LIBGL_ALWAYS_SOFTWARE", "1")
-            .args(["-a", "-s", "-screen 0 1280x800x24"])
-            .arg(&python);
-    }
-    system::run(pytest.args(["-m", "pytest", "-q", "tests/vst3"]))
+    module("pytest -q tests/vst3")
 }
 
 /// The interpreter of an environment that has the requirements.
