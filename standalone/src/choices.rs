@@ -27,12 +27,13 @@ impl Choices {
             format!("there is no preset '{}'. Choose one of: {names}", self.preset)
         })?;
         let mut settings = preset.settings();
-        self.assignments.iter().try_for_each(|text| assign(&mut settings, text, rate))?;
+        self.assignments.iter().try_for_each(|text| assign(&mut settings, text, rate).map(drop))?;
         Ok(settings)
     }
 }
 
-fn assign(settings: &mut Settings, assignment: &str, rate: f32) -> Result<()> {
+/// Carries out one `ID=VALUE`, and returns the parameter that it named.
+pub fn assign(settings: &mut Settings, assignment: &str, rate: f32) -> Result<&'static Parameter> {
     let (id, text) = assignment.split_once('=').with_context(|| {
         format!("'{assignment}' has no value. Write ID=VALUE, as in noise.reduction=12")
     })?;
@@ -43,7 +44,7 @@ fn assign(settings: &mut Settings, assignment: &str, rate: f32) -> Result<()> {
     let Parameter { id, kind, set, .. } = parameter;
     let value = kind.parse(text, rate);
     set(settings, value.map_err(|why| anyhow!("'{text}' {why}. {id} takes: {}", kind.describe()))?);
-    Ok(())
+    Ok(parameter)
 }
 
 fn nearest_id(typed: &str) -> Option<&'static str> {

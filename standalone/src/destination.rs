@@ -23,12 +23,7 @@ impl Destination {
         overwrite: bool,
     ) -> Result<Self> {
         let shown = path.display();
-        let extension = path.extension().unwrap_or_default();
-        if OTHER_FORMATS.iter().any(|other| extension.eq_ignore_ascii_case(other)) {
-            bail!(
-                "{shown} would hold WAV, the only format that Sordino writes. End its name with .wav"
-            );
-        }
+        check_extension(path)?;
         if path.exists() {
             ensure!(path.is_file(), "{shown} is a folder or a device. Name a file for the output");
             for input in inputs {
@@ -73,4 +68,15 @@ impl Destination {
             .map_err(|failure| failure.error)
             .with_context(|| format!("cannot create {}. Choose another name", path.display()))
     }
+}
+
+/// Refuses a name that promises another format than WAV.
+pub fn check_extension(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default();
+    ensure!(
+        !OTHER_FORMATS.iter().any(|other| extension.eq_ignore_ascii_case(other)),
+        "{} would hold WAV, the only format that Sordino writes. End its name with .wav",
+        path.display()
+    );
+    Ok(())
 }

@@ -2,9 +2,13 @@
 
 mod choices;
 mod destination;
+mod devices;
 mod levels;
 mod listing;
+mod live;
 mod render;
+mod signals;
+mod terminal;
 mod wav;
 
 use std::io::{ErrorKind, Write};
@@ -24,13 +28,23 @@ struct Cli {
 enum Command {
     /// Clean a WAV file. The output has the input's length, format and timing.
     Render(render::Job),
+    /// Clean a microphone for other apps, with no window.
+    ///
+    /// A DEVICE is `default`, a number from `sordino devices`, or part of a name. Lines of
+    /// ID=VALUE on standard input change parameters while it runs.
+    Live(terminal::Job),
+    /// List the audio devices.
+    Devices,
     /// List the parameters and presets.
     Params,
 }
 
 fn main() -> ExitCode {
+    devices::prepare_environment();
     let report = match Cli::parse().command {
         Command::Render(job) => job.run(),
+        Command::Live(job) => job.run(),
+        Command::Devices => Ok(devices::System::default().survey().listing()),
         Command::Params => Ok(listing::parameters_and_presets()),
     };
     let printed = report.and_then(|text| match std::io::stdout().write_all(text.as_bytes()) {

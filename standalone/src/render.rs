@@ -1,7 +1,6 @@
 //! `sordino render`: streams a file through the engine, and takes the latency back out.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -13,6 +12,7 @@ use sordino_dsp::{Config, Engine, Output, Settings, Source};
 use crate::choices::Choices;
 use crate::destination::Destination;
 use crate::levels::Levels;
+use crate::signals;
 use crate::wav::{Reader, Writer};
 
 /// The frames read at a time: few system calls, and still within the cache.
@@ -53,7 +53,7 @@ impl Job {
         let mut engine = Engine::new(Config::new(rate, format.channels), &settings)
             .with_context(|| format!("cannot clean {}", self.input.display()))?;
 
-        let stop = stop_on_signals()?;
+        let stop = signals::stop_flag()?;
         let inputs = [Some(&*self.input), self.reference.as_deref()].into_iter().flatten();
         let destination = Destination::new(&self.output, inputs, self.force)?;
         let mut output = Writer::new(destination.file(), &self.output, &format, input.frames())?;
@@ -155,20 +155,6 @@ fn stream(
         progress.inc(frames as u64);
     }
     Ok([before, after])
-}
-
-/// A flag that Ctrl-C or a closing terminal raises, so that the unfinished file can be removed.
-fn stop_on_signals() -> Result<Arc<AtomicBool>> {
-    use signal_hook::consts;
-    #[cfg(unix)]
-    let signals = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
-    #[cfg(not(unix))]
-    let signals = [consts::SIGINT, consts::SIGTERM];
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in signals {
-        signal_hook::flag::register(signal, Arc::clone(&stop))?;
-    }
-    Ok(stop)
 }
 
 fn change(label: &str, levels: [Option<f64>; 2]) -> String {

@@ -33,6 +33,21 @@ pub struct Format {
 }
 
 impl Format {
+    /// 32-bit floating point, which cannot clip.
+    pub fn float(rate: u32, channels: usize) -> Self {
+        let (encoding, sample_bytes) = (Encoding::F32, size_of::<f32>());
+        let pair = |low: usize, high: usize| (low | high << 16) as u32;
+        let frame_bytes = channels * sample_bytes;
+        let fields = [
+            pair(FLOAT.into(), channels),
+            rate,
+            rate * frame_bytes as u32,
+            pair(frame_bytes, 8 * sample_bytes),
+        ];
+        let chunk = fields.into_iter().flat_map(u32::to_le_bytes).chain([0, 0]).collect();
+        Self { rate, channels, encoding, sample_bytes, chunk }
+    }
+
     pub(super) fn parse(chunk: Vec<u8>) -> Result<Self> {
         ensure!(chunk.len() >= 16, "its format chunk is cut short");
         let word = |at: usize| u16::from_le_bytes([chunk[at], chunk[at + 1]]);

@@ -5,7 +5,10 @@
 
 mod format;
 mod reader;
+mod tape;
 mod writer;
 
+pub use self::format::Format;
 pub use self::reader::Reader;
+pub use self::tape::Tape;
 pub use self::writer::Writer;
