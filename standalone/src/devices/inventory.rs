@@ -102,7 +102,9 @@ impl Inventory {
         let all = self.table(self.suited_to(role));
         match found[..] {
             [device] => Ok(device),
-            [] if all.is_empty() => bail!("there is no {noun} device at all. Plug one in"),
+            [] if all.is_empty() => {
+                bail!("there is no {noun} device at all. Plug one in, or start the sound server")
+            }
             [] => bail!("no {noun} device is '{query}'. Choose one of these:\n{}", all.trim_end()),
             _ => bail!(
                 "'{query}' fits several {noun} devices. Choose one of these:\n{}",

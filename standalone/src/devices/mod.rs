@@ -27,6 +27,8 @@ pub const VIRTUAL_RATE: u32 = 48_000;
 pub struct Port {
     pub device: cpal::Device,
     pub config: cpal::SupportedStreamConfig,
+    /// How many callbacks its driver cuts a buffer into. cpal reckons with two.
+    pub periods: u32,
 }
 
 /// One way of reaching devices.

@@ -19,7 +19,7 @@ impl Backend for Native {
         let host = cpal::default_host();
         let id = |device: &cpal::Device| device.id().ok().map(|id| id.to_string());
         let mut devices = Vec::new();
-        for device in host.devices()? {
+        for device in host.devices()?.filter(is_worth_listing) {
             let (Some(id), Ok(description)) = (id(&device), device.description()) else { continue };
             let name = description.name();
             let listed = |kind| Device { id: id.clone(), name: name.into(), kind, hears: None };
@@ -49,8 +49,17 @@ impl Backend for Native {
             Kind::Microphone => device.default_input_config(),
             Kind::Playback | Kind::Output => device.default_output_config(),
         };
-        Ok(Port { config: config?, device })
+        Ok(Port { config: config?, device, periods: 2 })
     }
+}
+
+/// ALSA lists each card a dozen times over, and its converters as if they were devices.
+fn is_worth_listing(device: &cpal::Device) -> bool {
+    let Ok(id) = device.id() else { return false };
+    let card = id.id().strip_prefix("plughw:CARD=");
+    // A card's name outlasts a replug, and its number does not.
+    let is_named_card = card.is_some_and(|card| !card.starts_with(|c: char| c.is_ascii_digit()));
+    !cfg!(target_os = "linux") || is_named_card || id.id() == "default"
 }
 
 /// Notes which output each cable's far end hears, and returns the first cable.

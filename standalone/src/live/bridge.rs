@@ -14,7 +14,7 @@ use rubato::{
 };
 use sordino_dsp::RATES;
 
-use super::clock::{Clock, MAX_DEVIATION};
+use super::clock::{Clock, MAX_DEVIATION, Origin};
 use super::{BLOCK, Frame};
 
 /// Room for the longest callbacks and the widest margin, and for the wait until the clock locks.
@@ -24,11 +24,10 @@ const SINC_S: f64 = 64.0 / 48_000.0;
 /// At telephone rates, a shorter one would dull the voice.
 const SHORTEST_SINC: usize = 32;
 
-/// What the writer tells the reader.
+/// The writer's [`Origin`]. It is NaN until the first callback.
 struct Timing {
-    /// When the first frame was captured, going by the latest callback. NaN until there is one.
-    written_from_s: AtomicF64,
-    longest_block_s: AtomicF64,
+    earliest_s: AtomicF64,
+    latest_s: AtomicF64,
 }
 
 /// The writer's end.
@@ -52,6 +51,8 @@ pub struct Outlet {
     /// How far the next frame to read lies beyond the ring's oldest. After a dropout that is not
     /// zero, and keeping count leaves the input and the reference aligned as before.
     offset: i64,
+    /// What the last block left over.
+    spare_s: f64,
 }
 
 /// How a block went.
@@ -59,6 +60,8 @@ pub struct Outlet {
 pub struct Supply {
     /// How much more sound has arrived than the block needs.
     pub spare_s: f64,
+    /// By how much sound that has now arrived missed its block.
+    pub late_s: Option<f64>,
     /// Whether the clock had to be found again.
     pub slipped: bool,
 }
@@ -78,7 +81,7 @@ pub fn bridge(from_rate: u32, to_rate: u32, channels: usize) -> Result<(Inlet, O
     let resampler = Async::new_sinc(ratio, leeway, &sinc, BLOCK, channels, FixedAsync::Output)?;
 
     let (producer, consumer) = HeapRb::new((RING_S * rate) as usize).split();
-    let timing = Arc::new(Timing { written_from_s: f64::NAN.into(), longest_block_s: 0.0.into() });
+    let timing = Arc::new(Timing { earliest_s: f64::NAN.into(), latest_s: f64::NAN.into() });
     let outlet = Outlet {
         ring: consumer,
         timing: Arc::clone(&timing),
@@ -88,6 +91,7 @@ pub fn bridge(from_rate: u32, to_rate: u32, channels: usize) -> Result<(Inlet, O
         resampler,
         sinc_s: taps as f64 / rate,
         offset: 0,
+        spare_s: 0.0,
     };
     Ok((Inlet { ring: producer, timing, rate, written: 0 }, outlet))
 }
@@ -95,39 +99,31 @@ pub fn bridge(from_rate: u32, to_rate: u32, channels: usize) -> Result<(Inlet, O
 impl Inlet {
     /// Takes in a block whose last frame was captured at `now_s`.
     pub fn write(&mut self, now_s: f64, frames: impl Iterator<Item = Frame>) {
-        let count = self.ring.push_iter(frames);
-        self.written += count as u64;
-        self.timing.longest_block_s.fetch_max(count as f64 / self.rate, Relaxed);
-        self.timing.written_from_s.store(now_s - self.written as f64 / self.rate, Relaxed);
+        self.timing.latest_s.fetch_max(now_s - self.written as f64 / self.rate, Relaxed);
+        self.written += self.ring.push_iter(frames) as u64;
+        self.timing.earliest_s.store(now_s - self.written as f64 / self.rate, Relaxed);
     }
 }
 
 impl Outlet {
-    pub fn is_locked(&self) -> bool {
-        self.clock.is_locked()
-    }
-
-    /// The longest that a frame waits for the writer's callback.
-    pub fn longest_block_s(&self) -> f64 {
-        self.timing.longest_block_s.load(Relaxed)
+    pub fn clock(&self) -> &Clock {
+        &self.clock
     }
 
     /// Sets the course for a callback of `block_s` at `now_s`, so that its last frame is `delay_s`
     /// old, the resampler's filter aside. Returns nothing while the bridge is still silent.
     pub fn prepare(&mut self, now_s: f64, block_s: f64, delay_s: f64) -> Option<Supply> {
-        let written_from_s = self.timing.written_from_s.load(Relaxed);
-        if written_from_s.is_nan() {
-            return None;
-        }
-        let was_locked = self.is_locked();
-        let course = self.clock.steer(now_s, block_s, written_from_s, delay_s);
+        let earliest_s = Some(self.timing.earliest_s.load(Relaxed)).filter(|s| !s.is_nan())?;
+        let writer = Origin { earliest_s, latest_s: self.timing.latest_s.swap(f64::NAN, Relaxed) };
+        let course = self.clock.steer(now_s, block_s, writer, delay_s)?;
         self.offset += (course.jump_s * self.rate).round() as i64;
         // The clock keeps within the leeway that the resampler was built with.
         let _ = self.resampler.set_resample_ratio_relative(course.speed.recip(), false);
 
-        let in_hand = self.ring.occupied_len() as i64 - self.offset;
-        let spare_s = in_hand as f64 / self.rate - block_s * course.speed;
-        was_locked.then_some(Supply { spare_s, slipped: course.slipped })
+        let arrived = self.ring.occupied_len();
+        let late_s = (self.spare_s < 0.0 && arrived > 0).then_some(-self.spare_s);
+        self.spare_s = (arrived as i64 - self.offset) as f64 / self.rate - block_s * course.speed;
+        Some(Supply { spare_s: self.spare_s, late_s, slipped: course.slipped })
     }
 
     /// What the resampler's filter adds to the delay.
@@ -137,7 +133,7 @@ impl Outlet {
 
     /// Fills the first `frames` of each of its channels.
     pub fn read(&mut self, block: &mut [[f32; BLOCK]; 2], frames: usize) {
-        if self.resample(block, frames).is_none() {
+        if !self.clock.is_locked() || self.resample(block, frames).is_none() {
             block.as_flattened_mut().fill(0.0);
         }
     }
@@ -155,10 +151,6 @@ impl Outlet {
     /// Takes the next `count` frames, with silence for any that are gone or have not arrived.
     fn fetch(&mut self, count: usize) {
         self.fetched.iter_mut().for_each(|channel| channel.fill(0.0));
-        if !self.is_locked() {
-            self.offset += count as i64 * i64::from(self.clock.has_started());
-            return;
-        }
         self.offset -= self.ring.skip(self.offset.max(0) as usize) as i64;
         let gone = ((-self.offset).max(0) as usize).min(count);
         let present = if self.offset > 0 { 0 } else { self.ring.occupied_len().min(count - gone) };

@@ -29,7 +29,8 @@ pub struct Rig {
 pub struct Route {
     /// First, so that it stops before its inputs do.
     output: Stream,
-    feeds: Vec<Feed>,
+    input: Feed,
+    reference: Option<Feed>,
     /// How many channels the input has to choose from.
     pub input_channels: usize,
     /// Why the reference could not be opened. The microphone matters more, so it runs without.
@@ -92,18 +93,21 @@ impl Route {
         let output = system.port(output).and_then(|port| Stream::play(&port, pipeline, &context));
         Ok(Self {
             output: output.with_context(cannot_play)?,
-            feeds: [input.feed].into_iter().chain(reference_feed).collect(),
+            input: input.feed,
+            reference: reference_feed,
             input_channels: input.channels,
             reference_fault,
         })
     }
 
     pub fn is_alive(&self) -> bool {
-        let flows = |feed: &Feed| match feed {
+        let input_flows = match &self.input {
             Feed::Device(stream) => stream.is_alive(),
             Feed::File(looper) => looper.is_alive(),
         };
-        self.output.is_alive() && self.feeds.iter().all(flows)
+        // A reference may pause for as long as it likes.
+        let reference_failed = matches!(&self.reference, Some(Feed::Device(s)) if s.has_failed());
+        self.output.is_alive() && input_flows && !reference_failed
     }
 }
 

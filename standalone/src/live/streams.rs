@@ -95,10 +95,15 @@ impl Stream {
         with_sample_type!(port.config.sample_format(), play(port, pipeline, context))
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.health.failed.load(Relaxed)
+    }
+
+    /// Whether it has neither failed nor stalled.
     pub fn is_alive(&self) -> bool {
-        let Health { epoch, last_callback_s, failed } = &*self.health;
-        let silent_s = epoch.elapsed().as_secs_f64() - last_callback_s.load(Relaxed);
-        !failed.load(Relaxed) && silent_s < STALL.as_secs_f64()
+        let now_s = self.health.epoch.elapsed().as_secs_f64();
+        !self.has_failed()
+            && now_s - self.health.last_callback_s.load(Relaxed) < STALL.as_secs_f64()
     }
 }
 
@@ -167,7 +172,7 @@ fn start(
     context: &Context,
     build: impl FnOnce(StreamConfig, Arc<Health>, OnError) -> Result<cpal::Stream, cpal::Error>,
 ) -> Result<Stream> {
-    let frames = port.config.sample_rate() * context.buffer_ms / 1000;
+    let frames = (port.config.sample_rate() * context.buffer_ms / 1000 * port.periods).div_ceil(2);
     let frames = match *port.config.buffer_size() {
         SupportedBufferSize::Range { min, max } => frames.max(min).min(max),
         SupportedBufferSize::Unknown => frames,

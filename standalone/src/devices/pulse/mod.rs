@@ -28,6 +28,9 @@ const STEERING: [&str; 3] = ["PULSE_SOURCE", "PULSE_SINK", "PULSE_PROP_OVERRIDE"
 /// The property that holds the process that opened a stream, and the device that it asked for.
 const PIN: &CStr = c"sordino.pin";
 
+/// The fewest callbacks that the plugin cuts a buffer into.
+const PERIODS: u32 = 3;
+
 /// Call it before any thread starts.
 pub fn prepare_environment() {
     steer(["", "", ""]);
@@ -135,6 +138,7 @@ impl Backend for Server {
         let (buffer, format) = (SupportedBufferSize::Unknown, SampleFormat::F32);
         Ok(Port {
             device,
+            periods: PERIODS,
             config: SupportedStreamConfig::new(channels.into(), sample_rate, buffer, format),
         })
     }

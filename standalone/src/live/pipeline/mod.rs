@@ -15,6 +15,8 @@ use super::{BLOCK, Frame};
 /// A filter can only cancel what it has already heard, and drivers differ by a few milliseconds.
 /// So with a reference, the input is held back by this much.
 const REFERENCE_LEAD_S: f64 = 0.005;
+/// Trouble that comes this soon after other trouble is the same dropout.
+const DROPOUT_S: f64 = 0.5;
 
 pub struct Pipeline {
     input: Outlet,
@@ -23,6 +25,8 @@ pub struct Pipeline {
     recording: Option<HeapProd<Frame>>,
     gauges: Arc<Gauges>,
     margin: Margin,
+    /// Since the last dropout.
+    unbroken_s: f64,
     rate: f64,
     channels: usize,
     signal: [[f32; BLOCK]; 2],
@@ -43,19 +47,18 @@ pub struct Parts {
 impl Pipeline {
     pub fn new(parts: Parts) -> Self {
         let Parts { input, reference, processor, recording, gauges, rate, channels } = parts;
-        let (margin, silence) = (Margin::new(), [[0.0; BLOCK]; 2]);
-        let (rate, signal, sidechain) = (rate.into(), silence, silence);
         Self {
             input,
             reference,
             processor,
             recording,
             gauges,
-            margin,
-            rate,
+            margin: Margin::new(),
+            unbroken_s: DROPOUT_S,
+            rate: rate.into(),
             channels,
-            signal,
-            sidechain,
+            signal: [[0.0; BLOCK]; 2],
+            sidechain: [[0.0; BLOCK]; 2],
         }
     }
 
@@ -79,24 +82,32 @@ impl Pipeline {
 
     /// Gives both bridges the same delay, so that they stay aligned when the margin changes.
     fn keep_time(&mut self, now_s: f64, block_s: f64) {
-        let outlets = || [&self.input].into_iter().chain(&self.reference);
-        let wait_s = outlets().map(Outlet::longest_block_s).fold(0.0, f64::max);
+        let outlets = [&self.input].into_iter().chain(&self.reference);
+        let wait_s = outlets.map(|outlet| outlet.clock().wait_s()).fold(0.0, f64::max);
         let delay_s = wait_s + self.margin.seconds();
         let lead_s = if self.reference.is_some() { REFERENCE_LEAD_S } else { 0.0 };
 
         let input = self.input.prepare(now_s, block_s, delay_s + lead_s);
         let reference = self.reference.as_mut().and_then(|r| r.prepare(now_s, block_s, delay_s));
         let xrun = self.gauges.xrun.swap(false, Relaxed);
-        if input.is_some() {
-            let supplies = [input, reference].into_iter().flatten();
-            let spare_s = supplies.clone().map(|supply| supply.spare_s).fold(f64::MAX, f64::min);
-            let broken = xrun || supplies.clone().any(|supply| supply.slipped);
-            let dropout = self.margin.note(block_s, spare_s, broken);
-            self.gauges.dropouts.fetch_add(dropout.into(), Relaxed);
+        if let Some(input) = input {
+            let supplies = || [input].into_iter().chain(reference);
+            let late_s = supplies().filter_map(|supply| supply.late_s).reduce(f64::min);
+            let widened = late_s.is_some_and(|late_s| self.margin.widen(late_s));
+            self.margin.pass(block_s, supplies().map(|s| s.spare_s).fold(f64::MAX, f64::min));
+            // A reference may pause: on Windows, what an output plays stops when nothing does.
+            self.count_dropout(block_s, xrun || widened || input.slipped || input.spare_s < 0.0);
         }
 
         let filters_s = self.input.filter_delay_s() + self.processor.latency() as f64 / self.rate;
         self.gauges.own_delay.report(delay_s + lead_s + block_s + filters_s);
+    }
+
+    fn count_dropout(&mut self, block_s: f64, broken: bool) {
+        if broken && self.unbroken_s >= DROPOUT_S {
+            self.gauges.dropouts.fetch_add(1, Relaxed);
+        }
+        self.unbroken_s = if broken { 0.0 } else { self.unbroken_s + block_s };
     }
 
     fn clean(&mut self, frames: usize) {
@@ -105,7 +116,7 @@ impl Pipeline {
             reference.read(&mut self.sidechain, frames);
         }
         // The engine would take the silence before the first sound for a quiet room.
-        if self.input.is_locked() {
+        if self.input.clock().is_locked() {
             let mut signal = self.signal.each_mut().map(|channel| &mut channel[..frames]);
             let signal = &mut signal[..self.channels];
             let sidechain = self.sidechain.each_ref().map(|channel| &channel[..frames]);
@@ -121,3 +132,6 @@ impl Pipeline {
 fn peak(channels: &[&mut [f32]]) -> f32 {
     channels.iter().flat_map(|channel| channel.iter()).fold(0.0, |peak, x| x.abs().max(peak))
 }
+
+#[cfg(test)]
+mod tests;
