@@ -30,7 +30,7 @@ pub struct Program {
 
 impl Program {
     pub fn spawn(command: &mut Command) -> Self {
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = Process::spawn(command);
         Self { messages: collect(process.0.stderr.take().unwrap()), process, read: 0 }
     }
@@ -61,10 +61,20 @@ impl Program {
         self.process.0.stdin = None;
     }
 
+    pub fn id(&self) -> u32 {
+        self.process.0.id()
+    }
+
+    /// Presses Ctrl-C, and returns the parting words.
+    pub fn summary(&mut self) -> String {
+        assert_eq!(self.ends_on(libc::SIGINT), Some(0));
+        std::io::read_to_string(self.process.0.stdout.take().unwrap()).unwrap().trim().into()
+    }
+
     /// Sends a signal, and waits for the end.
     pub fn ends_on(&mut self, signal: i32) -> Option<i32> {
         // SAFETY: the child has not been waited for, so the ID is still its own.
-        assert_eq!(unsafe { libc::kill(self.process.0.id() as i32, signal) }, 0);
+        assert_eq!(unsafe { libc::kill(self.id() as i32, signal) }, 0);
         self.exit_code()
     }
 

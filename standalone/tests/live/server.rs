@@ -118,6 +118,11 @@ impl Server {
         self.pactl("set-default-source mic");
     }
 
+    /// One that hears only the left side of `air`.
+    pub fn plug_microphone_on_the_left(&self) {
+        self.plug_microphone("channels=1 master_channel_map=front-left channel_map=mono remix=no");
+    }
+
     /// Unloads the module that was given this argument.
     pub fn unplug(&self, argument: &str) {
         let modules = self.pactl("list short modules");
@@ -197,8 +202,16 @@ pub struct Ear {
 impl Ear {
     /// Left and right, so far.
     pub fn heard(&self) -> [Vec<f32>; 2] {
+        self.between(0, self.frames())
+    }
+
+    fn frames(&self) -> usize {
+        self.bytes.lock().unwrap().len() / size_of::<[f32; 2]>()
+    }
+
+    fn between(&self, start: usize, end: usize) -> [Vec<f32>; 2] {
         let bytes = self.bytes.lock().unwrap();
-        let frames = bytes.as_chunks::<4>().0.as_chunks::<2>().0;
+        let frames = &bytes.as_chunks::<4>().0.as_chunks::<2>().0[start..end];
         [0, 1].map(|q| frames.iter().map(|frame| f32::from_le_bytes(frame[q])).collect())
     }
 
@@ -211,13 +224,17 @@ impl Ear {
         frames: usize,
         test: impl Fn(&[f32], &[f32]) -> bool,
     ) -> [Vec<f32>; 2] {
-        let mut start = self.heard()[0].len();
+        let mut start = self.frames();
         eventually(what, || {
-            let arrived = self.bytes.lock().unwrap().len() / 8;
-            (arrived >= start + frames).then_some(())?;
-            let stretch = self.heard().map(|channel| channel[start..start + frames].to_vec());
-            start += frames;
-            test(&stretch[0], &stretch[1]).then_some(stretch)
+            // Every stretch that has arrived, or short ones would fall behind.
+            while self.frames() >= start + frames {
+                let stretch = self.between(start, start + frames);
+                start += frames;
+                if test(&stretch[0], &stretch[1]) {
+                    return Some(stretch);
+                }
+            }
+            None
         })
     }
 }

@@ -32,7 +32,7 @@ fn noisy_speech_reaches_other_apps_clean_and_nothing_reaches_the_speakers() {
     });
     assert!(left == right, "a mono microphone is heard on both sides");
 
-    assert_eq!(sordino.ends_on(libc::SIGINT), Some(0));
+    assert!(sordino.summary().contains(" ms delay, "));
     assert!(!server.pactl("list short modules").contains("sordino"));
     hears_silence(&speakers);
     assert_eq!(peak(&speakers.heard().concat()), 0.0);
@@ -83,7 +83,7 @@ fn a_chosen_channel_of_a_44_khz_interface_is_heard_on_both_sides_of_a_chosen_out
 fn what_the_reference_also_hears_is_cancelled() {
     let server = Server::running();
     server.unplug("source_name=mic");
-    server.plug_microphone("channels=1 master_channel_map=front-left channel_map=mono remix=no");
+    server.plug_microphone_on_the_left();
     server.pactl("load-module module-remap-source source_name=second master=air.monitor channels=1 master_channel_map=front-right channel_map=mono remix=no");
     let machine = fan(samples(2.0), -24.0, 1);
     let bleed = through(&machine, &room(samples(0.005), 2));

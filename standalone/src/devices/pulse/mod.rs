@@ -33,7 +33,7 @@ const PERIODS: u32 = 3;
 
 /// Call it before any thread starts.
 pub fn prepare_environment() {
-    steer(["", "", ""]);
+    steer(["@DEFAULT_SOURCE@", "@DEFAULT_SINK@", ""]);
 }
 
 fn steer(values: [&str; 3]) {
