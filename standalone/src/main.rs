@@ -40,7 +40,6 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    devices::prepare_environment();
     let report = match Cli::parse().command {
         Command::Render(job) => job.run(),
         Command::Live(job) => job.run(),

@@ -22,6 +22,14 @@ pub struct Device {
     pub hears: Option<String>,
 }
 
+impl Device {
+    /// How a message begins when it cannot be used.
+    pub fn failure(&self) -> String {
+        let verb = if self.kind == Kind::Output { "play" } else { "listen" };
+        format!("cannot {verb} to {}", self.name)
+    }
+}
+
 /// What a device is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -47,8 +55,6 @@ pub struct Inventory {
     pub virtual_microphone: Option<(Device, String)>,
     /// The apps that are recording from that. Only a sound server tells.
     pub listeners: Vec<String>,
-    /// Whether the server has moved one of our streams to a device that it was not opened on.
-    pub misrouted: bool,
 }
 
 impl Inventory {

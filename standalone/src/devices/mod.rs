@@ -1,42 +1,31 @@
 //! The computer's audio devices, as people know them.
 //!
-//! Audio always flows through cpal. Where a PulseAudio or PipeWire server runs, cpal sees it as one
-//! nameless device, so the server itself is asked what is behind it.
+//! cpal reaches them, except where a PulseAudio or PipeWire server runs. That is spoken to directly,
+//! since only it can name its devices, hold a stream to one, and make a virtual microphone.
 
 mod inventory;
 mod native;
 #[cfg(target_os = "linux")]
 mod pulse;
+mod stream;
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 pub use self::inventory::{Device, Inventory, Kind, Role};
-#[cfg(target_os = "linux")]
-pub use self::pulse::prepare_environment;
-
-/// Only the sound server's client library needs it.
-#[cfg(not(target_os = "linux"))]
-pub fn prepare_environment() {}
+pub use self::stream::{Callback, Cue, Format, Stream};
 
 /// The rate of the virtual microphone that Sordino creates, in Hz. It is what calls run at.
 pub const VIRTUAL_RATE: u32 = 48_000;
-
-/// A device that is ready for a stream to be built on it.
-pub struct Port {
-    pub device: cpal::Device,
-    pub config: cpal::SupportedStreamConfig,
-    /// How many callbacks its driver cuts a buffer into. cpal reckons with two.
-    pub periods: u32,
-}
 
 /// One way of reaching devices.
 trait Backend: Send {
     fn survey(&mut self) -> Result<Inventory>;
 
-    /// Build the stream before asking for another port.
-    fn port(&self, device: &Device) -> Result<Port>;
+    fn format(&self, device: &Device) -> Result<Format>;
+
+    fn open(&self, device: &Device, buffer_ms: u32, callback: Callback) -> Result<Stream>;
 
     /// Makes the virtual microphone exist or not, where that is up to us.
     fn offer_microphone(&mut self, _wanted: bool) -> Result<()> {
@@ -64,7 +53,7 @@ impl System {
         if self.server.is_none() {
             self.server = pulse::Server::connect().ok().map(|server| Box::new(server) as _);
         }
-        self.backend().survey().unwrap_or_else(|_| {
+        self.backend_mut().survey().unwrap_or_else(|_| {
             self.server = None;
             Inventory::default()
         })
@@ -79,22 +68,31 @@ impl System {
         self.survey()
     }
 
-    /// Build the stream before asking for another port.
-    pub fn port(&mut self, device: &Device) -> Result<Port> {
-        self.backend().port(device)
+    /// What a stream on this device will carry.
+    pub fn format(&self, device: &Device) -> Result<Format> {
+        self.backend().format(device).with_context(|| device.failure())
+    }
+
+    /// Starts a stream on this device and no other, with callbacks of about `buffer_ms`.
+    pub fn open(&self, device: &Device, buffer_ms: u32, callback: Callback) -> Result<Stream> {
+        self.backend().open(device, buffer_ms, callback).with_context(|| device.failure())
     }
 
     /// Creates or removes the virtual microphone, and removes one that a crash left behind.
     pub fn offer_microphone(&mut self, wanted: bool) -> Result<()> {
-        self.backend().offer_microphone(wanted)
+        self.backend_mut().offer_microphone(wanted)
     }
 
     /// Waits for up to `timeout`, and returns whether the server announced a change.
     pub fn wait(&mut self, timeout: Duration) -> bool {
-        self.backend().wait(timeout)
+        self.backend_mut().wait(timeout)
     }
 
-    fn backend(&mut self) -> &mut dyn Backend {
+    fn backend(&self) -> &dyn Backend {
+        self.server.as_deref().unwrap_or(&self.native)
+    }
+
+    fn backend_mut(&mut self) -> &mut dyn Backend {
         self.server.as_deref_mut().unwrap_or(&mut self.native)
     }
 }

@@ -17,7 +17,7 @@ use sordino_dsp::RATES;
 use super::clock::{Clock, MAX_DEVIATION, Origin};
 use super::{BLOCK, Frame};
 
-/// Room for the longest callbacks and the widest margin, and for the wait until the clock locks.
+/// Room for the longest callbacks and the largest cushion, and for the wait until the clock locks.
 const RING_S: f64 = 2.0;
 /// The resampler's filter: 64 taps at 48 kHz, which is flat to 20 kHz. Half of it is delay.
 const SINC_S: f64 = 64.0 / 48_000.0;
@@ -58,8 +58,8 @@ pub struct Outlet {
 /// How a block went.
 #[derive(Clone, Copy)]
 pub struct Supply {
-    /// How much more sound has arrived than the block needs.
-    pub spare_s: f64,
+    /// Whether some of its sound has yet to arrive.
+    pub starved: bool,
     /// By how much sound that has now arrived missed its block.
     pub late_s: Option<f64>,
     /// Whether the clock had to be found again.
@@ -123,7 +123,7 @@ impl Outlet {
         let arrived = self.ring.occupied_len();
         let late_s = (self.spare_s < 0.0 && arrived > 0).then_some(-self.spare_s);
         self.spare_s = (arrived as i64 - self.offset) as f64 / self.rate - block_s * course.speed;
-        Some(Supply { spare_s: self.spare_s, late_s, slipped: course.slipped })
+        Some(Supply { starved: self.spare_s < 0.0, late_s, slipped: course.slipped })
     }
 
     /// What the resampler's filter adds to the delay.

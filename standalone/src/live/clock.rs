@@ -18,6 +18,8 @@ const CORRECTIONS: f64 = 10.0;
 pub const MAX_DEVIATION: f64 = 0.005;
 /// An error of this share of the delay is no drift and no beat: a device has lost some time.
 const STEP: f64 = 0.75;
+/// A change of delay that is under a sample long is followed by the speed, and any other at once.
+const CREEP_S: f64 = 1e-5;
 
 /// When the writer captured its first frame, had it kept to its nominal rate since.
 #[derive(Clone, Copy)]
@@ -65,6 +67,10 @@ impl Span {
         self.callbacks += other.callbacks;
     }
 
+    fn wait_s(&self) -> f64 {
+        (self.writer.latest_s - self.writer.earliest_s).max(0.0)
+    }
+
     /// How much longer the delay is than it should be.
     fn error_s(&self) -> f64 {
         self.reader_s - self.writer.earliest_s
@@ -88,6 +94,7 @@ pub struct Clock {
     /// How much of the writer's sound has been read.
     read_s: f64,
     delay_s: f64,
+    /// Over the last glance.
     wait_s: f64,
     memory_s: f64,
     /// How much faster the writer's clock runs.
@@ -114,15 +121,15 @@ impl Clock {
         matches!(self.lock, Lock::Held | Lock::Doubted)
     }
 
-    /// The longest that a frame waited to be delivered while the lock was being found: a callback's
-    /// length, or more if callbacks come in bursts. No shorter delay can work.
+    /// The longest that a frame has lately waited to be delivered: a callback's length, or more if
+    /// callbacks come late or in bursts. No shorter delay can work.
     pub fn wait_s(&self) -> f64 {
-        self.wait_s
+        // A start is a busy moment, so the calmer glance counts.
+        if self.is_locked() { self.wait_s } else { self.wait_s.min(self.glance.wait_s()) }
     }
 
     /// Plans a block of `block_s` that is asked for at `now_s`, so that its last frame is
-    /// `delay_s` old. A longer delay is taken at once, and a shorter one by reading faster.
-    /// Until the lock is found there is no course, and nothing may be read.
+    /// `delay_s` old. Until the lock is found there is no course, and nothing may be read.
     pub fn steer(
         &mut self,
         now_s: f64,
@@ -131,17 +138,13 @@ impl Clock {
         delay_s: f64,
     ) -> Option<Course> {
         let was_locked = self.is_locked();
-        let back_s = (delay_s - self.delay_s).max(0.0);
+        let back_s = Some(delay_s - self.delay_s).filter(|s| s.abs() > CREEP_S).unwrap_or(0.0);
         self.delay_s = delay_s;
 
         let reader_s = now_s - delay_s - (self.read_s - back_s + block_s);
         self.glance.absorb(Span { writer, reader_s, length_s: block_s, callbacks: 1 });
         let seen = self.glance.length_s >= GLANCE_S && self.glance.callbacks >= GLANCE_CALLBACKS;
         let step_s = if seen { self.judge_glance() } else { 0.0 };
-        if self.lock == Lock::Finding {
-            self.wait_s =
-                self.wait_s.max(self.glance.writer.latest_s - self.glance.writer.earliest_s);
-        }
 
         let start_s = self.read_s + step_s - back_s;
         self.read_s = start_s + block_s * self.speed;
@@ -153,6 +156,7 @@ impl Clock {
     /// Returns how far to jump.
     fn judge_glance(&mut self) -> f64 {
         let glance = std::mem::replace(&mut self.glance, Span::EMPTY);
+        self.wait_s = glance.wait_s();
         let stepped = glance.error_s().abs() > STEP * self.delay_s;
         match (self.lock, stepped) {
             (Lock::WarmingUp, _) => self.lock = Lock::Finding,

@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use atomic_float::{AtomicF32, AtomicF64};
 
+use crate::devices::Cue;
+
 /// They last for a whole session, through every change of device.
 #[derive(Default)]
 pub struct Gauges {
@@ -20,6 +22,11 @@ pub struct Gauges {
 }
 
 impl Gauges {
+    /// Takes in what a device says of itself.
+    pub fn note(&self, delay: &Delay, cue: Cue) {
+        delay.report(cue.latency_s);
+        self.xrun.fetch_or(cue.xrun, Relaxed);
+    }
     pub fn delay_s(&self) -> f64 {
         [&self.input_delay, &self.own_delay, &self.output_delay]
             .iter()
@@ -35,6 +42,10 @@ pub struct Delay(AtomicF64);
 impl Delay {
     /// Settles in about a second of ordinary callbacks.
     const SMOOTHING: f64 = 0.03;
+
+    pub fn clear(&self) {
+        self.0.store(0.0, Relaxed);
+    }
 
     pub fn report(&self, seconds: f64) {
         let last = self.0.load(Relaxed);

@@ -12,9 +12,9 @@
 
 mod bridge;
 mod clock;
+mod cushion;
 mod gauges;
 mod looper;
-mod margin;
 mod pipeline;
 mod plan;
 mod processor;
@@ -23,7 +23,6 @@ mod route;
 mod session;
 #[cfg(test)]
 mod simulation;
-mod streams;
 mod supervisor;
 
 pub use self::plan::{Channel, DEFAULT_BUFFER_MS, Input, Plan};

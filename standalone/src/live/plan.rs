@@ -46,9 +46,7 @@ impl Plan {
     pub fn rate(&self, system: &mut System) -> Result<u32> {
         let cable = system.survey().virtual_microphone.map(|(device, _)| device);
         let Some(output) = self.output.clone().or(cable) else { return Ok(VIRTUAL_RATE) };
-        let port =
-            system.port(&output).with_context(|| format!("cannot play to {}", output.name))?;
-        Ok(port.config.sample_rate())
+        Ok(system.format(&output)?.rate)
     }
 
     /// Where the sound goes, and what to call that.

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context, Result};
 use sordino_dsp::Config;
 
+use super::Frame;
 use super::bridge::{Outlet, bridge};
 use super::gauges::Gauges;
 use super::looper::Looper;
 use super::pipeline::{Parts, Pipeline};
-use super::plan::{Channel, Input, Plan};
+use super::plan::{Input, Plan};
 use super::processor::{Controls, Processor};
 use super::recorder::Tap;
-use super::streams::{Context, Stream};
-use crate::devices::{Device, System};
+use crate::devices::{Callback, Cue, Device, Format, Stream, System};
 use crate::wav::Reader;
 
 /// What outlasts any one route.
@@ -30,7 +30,7 @@ pub struct Route {
     /// First, so that it stops before its inputs do.
     output: Stream,
     input: Feed,
-    reference: Option<Feed>,
+    reference: Option<Stream>,
     /// How many channels the input has to choose from.
     pub input_channels: usize,
     /// Why the reference could not be opened. The microphone matters more, so it runs without.
@@ -42,62 +42,26 @@ enum Feed {
     File(Looper),
 }
 
-/// An input that is running, and the bridge that it fills.
-struct Opened {
-    feed: Feed,
-    outlet: Outlet,
-    channels: usize,
-}
-
 impl Route {
-    pub fn open(plan: &Plan, output: &Device, rig: &mut Rig) -> Result<Self> {
-        let Rig { system, controls, gauges, tap } = rig;
-        let context = Context {
-            epoch: Instant::now(),
-            gauges: Arc::clone(gauges),
-            buffer_ms: plan.buffer_ms,
-        };
-        let cannot_play = || format!("cannot play to {}", output.name);
-        let rate = system.port(output).with_context(cannot_play)?.config.sample_rate();
-        let channels = plan.channel.width();
-        let processor = Processor::new(Config::new(rate as f32, channels), controls)
-            .with_context(cannot_play)?;
-
-        let mut opener = Opener { system, context: &context, rate };
-        let input = match &plan.input {
-            Input::Device(device) => opener.device(device, plan.channel, true)?,
-            Input::File(path) => opener
-                .file(Reader::open(path)?, plan.channel)
+    pub fn open(plan: &Plan, output: &Device, rig: &Rig) -> Result<Self> {
+        let format = rig.system.format(output)?;
+        let wiring = Wiring { rig, plan, format, epoch: Instant::now() };
+        let (input, outlet, input_channels) = match &plan.input {
+            Input::Device(device) => {
+                let (stream, outlet, channels) = wiring.capture(device, true)?;
+                (Feed::Device(stream), outlet, channels)
+            }
+            Input::File(path) => wiring
+                .play_file(Reader::open(path)?)
                 .with_context(|| format!("cannot play {}", path.display()))?,
         };
-        let reference = plan
-            .reference
-            .as_ref()
-            .map(|device| opener.device(device, plan.channel.for_reference(), false));
-        let (reference, reference_fault) = match reference.transpose() {
-            Ok(reference) => (reference, None),
-            Err(error) => (None, Some(format!("{error:#}"))),
-        };
-        let (reference_feed, reference) =
-            reference.map(|opened| (opened.feed, opened.outlet)).unzip();
-
-        let pipeline = Pipeline::new(Parts {
-            input: input.outlet,
-            reference,
-            processor,
-            recording: tap.as_ref().and_then(|tap| tap.connect(rate)),
-            gauges: Arc::clone(gauges),
-            rate,
-            channels,
-        });
-        let output = system.port(output).and_then(|port| Stream::play(&port, pipeline, &context));
-        Ok(Self {
-            output: output.with_context(cannot_play)?,
-            input: input.feed,
-            reference: reference_feed,
-            input_channels: input.channels,
-            reference_fault,
-        })
+        let reference =
+            plan.reference.as_ref().map(|device| wiring.capture(device, false)).transpose();
+        let reference_fault = reference.as_ref().err().map(|why| format!("{why:#}"));
+        let (reference, sidechain) =
+            reference.ok().flatten().map(|(stream, outlet, _)| (stream, outlet)).unzip();
+        let output = wiring.play(output, outlet, sidechain)?;
+        Ok(Self { output, input, reference, input_channels, reference_fault })
     }
 
     pub fn is_alive(&self) -> bool {
@@ -106,35 +70,89 @@ impl Route {
             Feed::File(looper) => looper.is_alive(),
         };
         // A reference may pause for as long as it likes.
-        let reference_failed = matches!(&self.reference, Some(Feed::Device(s)) if s.has_failed());
-        self.output.is_alive() && input_flows && !reference_failed
+        self.output.is_alive()
+            && input_flows
+            && !self.reference.as_ref().is_some_and(Stream::has_failed)
     }
 }
 
-/// Opens inputs for an engine that runs at `rate`.
-struct Opener<'a> {
-    system: &'a mut System,
-    context: &'a Context,
-    rate: u32,
+/// What a route's streams have in common.
+struct Wiring<'a> {
+    rig: &'a Rig,
+    plan: &'a Plan,
+    /// The output's.
+    format: Format,
+    /// What their times count from.
+    epoch: Instant,
 }
 
-impl Opener<'_> {
-    fn device(&mut self, device: &Device, channel: Channel, is_main: bool) -> Result<Opened> {
-        let opened = self.system.port(device).and_then(|port| {
-            let channels = port.config.channels().into();
-            channel.check(channels)?;
-            let (inlet, outlet) = bridge(port.config.sample_rate(), self.rate, channel.width())?;
-            let stream = Stream::capture(&port, channel, inlet, is_main, self.context)?;
-            Ok(Opened { feed: Feed::Device(stream), outlet, channels })
-        });
-        opened.with_context(|| format!("cannot listen to {}", device.name))
+impl Wiring<'_> {
+    /// Returns the stream, the bridge that it fills, and how many channels the device has.
+    fn capture(&self, device: &Device, is_main: bool) -> Result<(Stream, Outlet, usize)> {
+        let Format { rate, channels } = self.rig.system.format(device)?;
+        let channel = if is_main { self.plan.channel } else { self.plan.channel.for_reference() };
+        let opened =
+            channel.check(channels).and_then(|()| bridge(rate, self.format.rate, channel.width()));
+        let (mut inlet, outlet) = opened.with_context(|| device.failure())?;
+
+        let (epoch, gauges) = (self.epoch, Arc::clone(&self.rig.gauges));
+        let on_input = move |samples: &[f32], cue: Cue| {
+            let frames = samples.chunks_exact(channels).map(|x| channel.pick(channels, |q| x[q]));
+            inlet.write((cue.at - epoch).as_secs_f64(), frames);
+            if is_main {
+                gauges.note(&gauges.input_delay, cue);
+            }
+        };
+        let stream = self.rig.system.open(
+            device,
+            self.plan.buffer_ms,
+            Callback::Input(Box::new(on_input)),
+        )?;
+        Ok((stream, outlet, channels))
     }
 
-    fn file(&self, file: Reader, channel: Channel) -> Result<Opened> {
-        let channels = file.format().channels;
+    fn play_file(&self, file: Reader) -> Result<(Feed, Outlet, usize)> {
+        let (channel, channels) = (self.plan.channel, file.format().channels);
         channel.check(channels)?;
-        let (inlet, outlet) = bridge(file.format().rate, self.rate, channel.width())?;
-        let looper = Looper::start(file, channel, inlet, self.context.epoch)?;
-        Ok(Opened { feed: Feed::File(looper), outlet, channels })
+        let (inlet, outlet) = bridge(file.format().rate, self.format.rate, channel.width())?;
+        self.rig.gauges.input_delay.clear();
+        Ok((Feed::File(Looper::start(file, channel, inlet, self.epoch)?), outlet, channels))
+    }
+
+    fn play(&self, device: &Device, input: Outlet, reference: Option<Outlet>) -> Result<Stream> {
+        let Rig { system, controls, gauges, tap } = self.rig;
+        let (Format { rate, channels }, width) = (self.format, self.plan.channel.width());
+        let processor = Processor::new(Config::new(rate as f32, width), controls);
+        let mut pipeline = Pipeline::new(Parts {
+            input,
+            reference,
+            processor: processor.with_context(|| device.failure())?,
+            recording: tap.as_ref().and_then(|tap| tap.connect(rate)),
+            gauges: Arc::clone(gauges),
+            rate,
+            channels: width,
+        });
+
+        let (epoch, gauges) = (self.epoch, Arc::clone(gauges));
+        let on_output = move |samples: &mut [f32], cue: Cue| {
+            gauges.note(&gauges.output_delay, cue);
+            let mut frames = samples.chunks_exact_mut(channels);
+            pipeline.render((cue.at - epoch).as_secs_f64(), frames.len(), |frame| {
+                spread(frame, frames.next().unwrap_or_default());
+            });
+        };
+        system.open(device, self.plan.buffer_ms, Callback::Output(Box::new(on_output)))
+    }
+}
+
+/// Puts a frame on a device's first two channels, or on its only one.
+fn spread([left, right]: Frame, channels: &mut [f32]) {
+    match channels {
+        [] => {}
+        [only] => *only = 0.5 * (left + right),
+        [first, second, rest @ ..] => {
+            (*first, *second) = (left, right);
+            rest.fill(0.0);
+        }
     }
 }

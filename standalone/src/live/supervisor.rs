@@ -78,9 +78,7 @@ impl Supervisor {
     /// Runs as much of `plan` as the devices allow.
     pub fn reconcile(&mut self, plan: &Plan) -> Status {
         let mut inventory = self.rig.system.survey();
-        if inventory.misrouted {
-            self.running = None;
-        }
+
         let state = self
             .follow(plan, &mut inventory)
             .unwrap_or_else(|why| State::Failed(format!("{why:#}")));
@@ -94,8 +92,6 @@ impl Supervisor {
     }
 
     fn follow(&mut self, plan: &Plan, inventory: &mut Inventory) -> Result<State> {
-        // A stream whose sink is taken away is moved to the speakers, so it must stop first.
-        self.running.take_if(|(running, _)| running.output != plan.output);
         self.rig.system.offer_microphone(plan.output.is_none())?;
         if plan.output.is_none() && inventory.virtual_microphone.is_none() {
             self.running = None;
@@ -119,7 +115,7 @@ impl Supervisor {
         let possible = Plan { reference, ..plan.clone() };
         let route = match self.running.take().filter(|(running, _)| *running == possible) {
             Some((_, route)) => route,
-            None => Route::open(&possible, &outlet, &mut self.rig)?,
+            None => Route::open(&possible, &outlet, &self.rig)?,
         };
         let warning =
             unplugged.map(|name| format!("{name} is unplugged")).or(route.reference_fault.clone());

@@ -1,10 +1,10 @@
 //! Devices and the server, going and coming back.
 
-use sordino_tests::measure::level_db;
+use sordino_tests::measure::{level_db, peak};
 use sordino_tests::samples;
 
 use crate::program::Program;
-use crate::server::{MICROPHONE, Server, eventually};
+use crate::server::{MICROPHONE, Server};
 use crate::{TONE_DBFS, hears_silence, hears_tone, tone};
 
 #[test]
@@ -27,17 +27,19 @@ fn an_unplugged_microphone_is_waited_for_and_no_other_takes_its_place() {
 }
 
 #[test]
-fn an_unplugged_output_is_waited_for_and_the_speakers_do_not_stand_in() {
+fn an_unplugged_output_is_waited_for_and_not_one_sample_reaches_the_speakers() {
     let (server, tone) = (Server::running(), tone());
     let plug = || server.pactl("load-module module-null-sink sink_name=phones norewinds=1");
     let _source = server.play("air", [&tone, &tone]);
     plug();
+    let speakers = server.listen("speakers.monitor");
     let mut sordino = Program::live(&server, "--output phones --set bypass=on");
     hears_tone(&server.listen("phones.monitor"), 0.0);
 
     server.unplug("sink_name=phones");
     sordino.says("Waiting for");
-    hears_silence(&server.listen("speakers.monitor"));
+    hears_silence(&speakers);
+    assert_eq!(peak(&speakers.heard().concat()), 0.0);
 
     plug();
     hears_tone(&server.listen("phones.monitor"), 0.0);
@@ -65,16 +67,12 @@ fn the_microphone_runs_on_while_its_reference_is_unplugged() {
 }
 
 #[test]
-fn a_stream_that_is_moved_to_the_speakers_is_taken_back() {
+fn a_mixer_cannot_move_the_sound_to_the_speakers() {
     let (server, tone) = (Server::running(), tone());
     let _sordino = Program::live(&server, "--set bypass=on");
-    // A stream that runs dry is replaced by one with another number.
-    eventually("the move", || {
-        let streams = server.pactl("list short sink-inputs");
-        let mut mixer = server.command("pactl");
-        mixer.args(["move-sink-input", streams.split('\t').next()?, "speakers"]);
-        mixer.output().ok().filter(|done| done.status.success())
-    });
+    let streams = server.pactl("list short sink-inputs");
+    let arguments = ["move-sink-input", streams.split('\t').next().unwrap(), "speakers"];
+    assert!(!server.command("pactl").args(arguments).output().unwrap().status.success());
 
     let _source = server.play("air", [&tone, &tone]);
     hears_tone(&server.listen("sordino"), 0.0);

@@ -76,10 +76,3 @@ fn with_no_sound_server_it_says_so() {
     let listing = command(&server, "devices").output().unwrap();
     assert!(listing.status.success() && listing.stdout.starts_with(b"There is no audio device"));
 }
-
-#[test]
-fn without_alsa_s_plugin_it_names_the_package() {
-    let server = Server::running();
-    server.configure_alsa("");
-    fails(&server, "live", "plugin is missing", "libasound2-plugins");
-}

@@ -69,7 +69,7 @@ impl Server {
     pub fn absent() -> Self {
         let server = Self { daemon: None, home: tempfile::tempdir().unwrap() };
         // In place of the system's configuration, so that no real sound card can be reached.
-        server.configure_alsa(r#"pcm.pulse { type pulse hint.description "PulseAudio" }"#);
+        server.configure_alsa("");
         server
     }
 

@@ -1,7 +1,7 @@
 //! Questions and orders to a server that speaks PulseAudio's protocol.
 
 use std::ffi::CString;
-use std::io::{BufRead, BufReader, ErrorKind};
+use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use pulseaudio::protocol::{
 
 /// The first that has every sample format. Later ones add ports and codecs, which are of no use
 /// here, and whose newer values would fail to parse.
-const VERSION: u16 = 15;
+pub const VERSION: u16 = 15;
 /// Long enough for a server that is waking a sound card.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Without a cookie, the server goes by the user's ID. It still wants one of this length.
@@ -36,15 +36,13 @@ impl Connection {
             AuthParams { version: VERSION, supports_shm: false, supports_memfd: false, cookie };
         connection.ask::<AuthReply>(Command::Auth(auth))?;
 
-        let mut props = Props::new();
-        props.set(Prop::ApplicationName, CString::new(super::NAME)?);
         connection.client =
-            connection.ask::<SetClientNameReply>(Command::SetClientName(props))?.client_id;
+            connection.ask::<SetClientNameReply>(Command::SetClientName(named()?))?.client_id;
         Ok(connection)
     }
 
     pub fn ask<Reply: CommandReply>(&mut self, question: Command) -> Result<Reply> {
-        self.send(&question)?;
+        self.socket.get_mut().write_all(&encode(&question)?)?;
         Ok(protocol::read_reply_message(&mut self.socket, VERSION)?.1)
     }
 
@@ -65,10 +63,27 @@ impl Connection {
         }
     }
 
-    fn send(&mut self, command: &Command) -> Result<()> {
-        // Each command is answered before the next is sent, so one sequence number serves all.
-        Ok(protocol::write_command_message(self.socket.get_mut(), 0, command, VERSION)?)
+    /// Hands the connection over to a stream, which may wait on it for any time.
+    pub fn into_socket(self) -> Result<BufReader<UnixStream>> {
+        self.socket.get_ref().set_read_timeout(None)?;
+        Ok(self.socket)
     }
+}
+
+/// Each command is answered before the next is sent, so one sequence number serves all.
+pub fn encode(command: &Command) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    protocol::write_command_message(&mut bytes, 0, command, VERSION)?;
+    Ok(bytes)
+}
+
+/// What mixers show for a client or a stream.
+pub fn named() -> Result<Props> {
+    let mut props = Props::new();
+    for prop in [Prop::ApplicationName, Prop::MediaName] {
+        props.set(prop, CString::new(super::NAME)?);
+    }
+    Ok(props)
 }
 
 /// A reply that is empty or a list of numbers.

@@ -1,65 +1,52 @@
 //! PulseAudio, and PipeWire through its PulseAudio interface.
-//!
-//! Streams go through ALSA's `pulse` plugin. cpal's own client for the protocol drops out.
 
 mod connection;
 mod microphone;
+mod stream;
 
 use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use cpal::traits::HostTrait;
-use cpal::{DeviceId, HostId, SampleFormat, SupportedBufferSize, SupportedStreamConfig};
 use pulseaudio::protocol::{
-    Command, Props, SampleSpec, ServerInfo, SinkInfoList, SinkInputInfoList, SourceInfoList,
-    SourceOutputInfoList, SubscriptionMask,
+    ChannelMap, Command, Prop, SampleSpec, ServerInfo, SinkInfoList, SourceInfoList,
+    SourceOutputInfo, SourceOutputInfoList, SubscriptionMask,
 };
 
 use self::connection::Connection;
-use super::{Backend, Device, Inventory, Kind, Port};
+use super::{Backend, Callback, Device, Format, Inventory, Kind, Stream};
 
 /// What mixers and lists of microphones show.
 const NAME: &str = "Sordino";
-/// What the next stream connects to, and with which properties. cpal cannot pass the plugin a
-/// device, so these are the only way to reach one without first touching the default.
-const STEERING: [&str; 3] = ["PULSE_SOURCE", "PULSE_SINK", "PULSE_PROP_OVERRIDE"];
-/// The property that holds the process that opened a stream, and the device that it asked for.
-const PIN: &CStr = c"sordino.pin";
 
-/// The fewest callbacks that the plugin cuts a buffer into.
-const PERIODS: u32 = 3;
-
-/// Call it before any thread starts.
-pub fn prepare_environment() {
-    steer(["@DEFAULT_SOURCE@", "@DEFAULT_SINK@", ""]);
-}
-
-fn steer(values: [&str; 3]) {
-    for (variable, value) in STEERING.into_iter().zip(values) {
-        // SAFETY: other threads may read the environment, which is unsound if it grows or a value
-        // is freed. It grows only in `prepare_environment`, while there is one thread. After that
-        // glibc swaps one pointer, and keeps the old value.
-        unsafe { std::env::set_var(variable, value) };
-    }
+/// What the server knows of a device, and people need not.
+#[derive(Clone, Copy)]
+struct Details {
+    index: u32,
+    format: Format,
+    layout: ChannelMap,
 }
 
 pub struct Server {
     control: Connection,
     /// A connection of its own, so that announcements never come between a question and its answer.
     news: Connection,
-    /// Each device's index and format at the last survey, by its kind and ID.
-    known: HashMap<(Kind, String), (u32, SampleSpec)>,
+    /// As of the last survey, by kind and ID.
+    known: HashMap<(Kind, String), Details>,
 }
 
 impl Server {
     pub fn connect() -> Result<Self> {
         let (control, mut news) = (Connection::open()?, Connection::open()?);
         let devices = SubscriptionMask::SINK | SubscriptionMask::SOURCE;
-        let streams = SubscriptionMask::SINK_INPUT | SubscriptionMask::SOURCE_OUTPUT;
-        news.order(Command::Subscribe(devices | streams))?;
+
+        news.order(Command::Subscribe(devices | SubscriptionMask::SOURCE_OUTPUT))?;
         Ok(Self { control, news, known: HashMap::new() })
+    }
+
+    fn details(&self, device: &Device) -> Result<&Details> {
+        self.known.get(&(device.kind, device.id.clone())).context("it is not plugged in")
     }
 
     /// Every source and sink.
@@ -71,16 +58,19 @@ impl Server {
                 source.monitor_of_sink_name.filter(|_| source.monitor_of_sink_index.is_some());
             let kind = if hears.is_some() { Kind::Playback } else { Kind::Microphone };
             let device = device(&source.name, source.description, kind, hears);
-            (device, source.index, source.sample_spec)
+            (device, details(source.index, source.sample_spec, source.channel_map))
         });
         let sinks = sinks.into_iter().map(|sink| {
-            (device(&sink.name, sink.description, Kind::Output, None), sink.index, sink.sample_spec)
+            (
+                device(&sink.name, sink.description, Kind::Output, None),
+                details(sink.index, sink.sample_spec, sink.channel_map),
+            )
         });
 
         self.known.clear();
         let mut devices = Vec::new();
-        for (device, index, format) in sources.chain(sinks) {
-            self.known.insert((device.kind, device.id.clone()), (index, format));
+        for (device, details) in sources.chain(sinks) {
+            self.known.insert((device.kind, device.id.clone()), details);
             devices.push(device);
         }
         // By ID, so that numbers do not depend on the order in which things were plugged in.
@@ -93,54 +83,34 @@ impl Backend for Server {
     fn survey(&mut self) -> Result<Inventory> {
         let info: ServerInfo = self.control.ask(Command::GetServerInfo)?;
         let recorders: SourceOutputInfoList = self.control.ask(Command::GetSourceOutputInfoList)?;
-        let players: SinkInputInfoList = self.control.ask(Command::GetSinkInputInfoList)?;
+
         let (own, devices): (Vec<_>, _) = self.devices()?.into_iter().partition(|device| {
             [microphone::SINK, microphone::SOURCE]
                 .contains(&&**device.hears.as_ref().unwrap_or(&device.id))
         });
 
         let source = self.known.get(&(Kind::Microphone, microphone::SOURCE.into()));
-        let listeners = recorders
-            .iter()
-            .filter(|recorder| source.is_some_and(|&(index, _)| recorder.source_index == index))
-            .filter(|recorder| !is_level_meter(&recorder.sample_spec))
-            .map(|recorder| {
-                property(&recorder.props, c"application.name").unwrap_or(text(&recorder.name))
-            });
-        let mut streams = (recorders.iter().map(|stream| (&stream.props, stream.source_index)))
-            .chain(players.iter().map(|stream| (&stream.props, stream.sink_index)));
-
+        let is_listener = |recorder: &&SourceOutputInfo| {
+            source.is_some_and(|source| recorder.source_index == source.index)
+                && !is_level_meter(recorder)
+        };
         let feed = own.into_iter().find(|device| device.kind == Kind::Output);
         Ok(Inventory {
             devices,
             default_input: info.default_source_name.as_deref().map(text),
             default_output: info.default_sink_name.as_deref().map(text),
             virtual_microphone: feed.map(|feed| (feed, NAME.into())),
-            listeners: listeners.collect(),
-            misrouted: streams.any(|(props, device)| has_strayed(props, device)),
+            listeners: recorders.iter().filter(is_listener).map(app_name).collect(),
         })
     }
 
-    fn port(&self, listed: &Device) -> Result<Port> {
-        let known = self.known.get(&(listed.kind, listed.id.clone()));
-        let &(index, SampleSpec { channels, sample_rate, .. }) =
-            known.context("it is not plugged in")?;
-        let pin = format!("{}={}{index}", text(PIN), pin_prefix());
-        steer([&listed.id, &listed.id, &format!("application.name={NAME} {pin}")]);
+    fn format(&self, device: &Device) -> Result<Format> {
+        Ok(self.details(device)?.format)
+    }
 
-        let device =
-            cpal::default_host().device_by_id(&DeviceId::new(HostId::Alsa, "pulse")).context(
-                "ALSA's PulseAudio plugin is missing. \
-             Install libasound2-plugins, or your system's alsa-plugins-pulseaudio",
-            )?;
-        // The server knows best where two channels go among more.
-        let channels = if listed.kind == Kind::Output { channels.min(2) } else { channels };
-        let (buffer, format) = (SupportedBufferSize::Unknown, SampleFormat::F32);
-        Ok(Port {
-            device,
-            periods: PERIODS,
-            config: SupportedStreamConfig::new(channels.into(), sample_rate, buffer, format),
-        })
+    fn open(&self, device: &Device, buffer_ms: u32, callback: Callback) -> Result<Stream> {
+        let Details { format, layout, .. } = *self.details(device)?;
+        stream::open(&device.id, format, layout, buffer_ms, callback)
     }
 
     fn offer_microphone(&mut self, wanted: bool) -> Result<()> {
@@ -161,25 +131,22 @@ fn device(id: &CStr, name: Option<CString>, kind: Kind, hears: Option<CString>) 
     }
 }
 
-fn pin_prefix() -> String {
-    format!("{}:", std::process::id())
-}
-
-/// Whether this is one of our streams, and on another device than its own.
-fn has_strayed(props: &Props, device: u32) -> bool {
-    // A stream that is still being connected has none.
-    const NO_DEVICE: u32 = u32::MAX;
-    let pinned = property(props, PIN).and_then(|pin| pin.strip_prefix(&pin_prefix())?.parse().ok());
-    pinned.is_some_and(|pinned: u32| device != pinned && device != NO_DEVICE)
+fn details(index: u32, spec: SampleSpec, layout: ChannelMap) -> Details {
+    Details {
+        index,
+        format: Format { rate: spec.sample_rate, channels: spec.channels.into() },
+        layout,
+    }
 }
 
 /// Mixers record peaks from every source, at a rate far below any that carries sound.
-fn is_level_meter(format: &SampleSpec) -> bool {
-    (format.sample_rate as f32) < *sordino_dsp::RATES.start()
+fn is_level_meter(recorder: &SourceOutputInfo) -> bool {
+    (recorder.sample_spec.sample_rate as f32) < *sordino_dsp::RATES.start()
 }
 
-fn property(props: &Props, key: &CStr) -> Option<String> {
-    CStr::from_bytes_until_nul(props.get_bytes(key)?).ok().map(text)
+fn app_name(recorder: &SourceOutputInfo) -> String {
+    let name = recorder.props.get(Prop::ApplicationName).map(CStr::from_bytes_until_nul);
+    text(name.and_then(Result::ok).unwrap_or(&recorder.name))
 }
 
 fn text(string: &CStr) -> String {

@@ -7,8 +7,8 @@ use ringbuf::HeapProd;
 use ringbuf::traits::Producer;
 
 use super::bridge::Outlet;
+use super::cushion::Cushion;
 use super::gauges::Gauges;
-use super::margin::Margin;
 use super::processor::Processor;
 use super::{BLOCK, Frame};
 
@@ -24,7 +24,7 @@ pub struct Pipeline {
     processor: Processor,
     recording: Option<HeapProd<Frame>>,
     gauges: Arc<Gauges>,
-    margin: Margin,
+    cushion: Cushion,
     /// Since the last dropout.
     unbroken_s: f64,
     rate: f64,
@@ -53,7 +53,7 @@ impl Pipeline {
             processor,
             recording,
             gauges,
-            margin: Margin::new(),
+            cushion: Cushion::covering(0.0),
             unbroken_s: DROPOUT_S,
             rate: rate.into(),
             channels,
@@ -80,23 +80,26 @@ impl Pipeline {
         }
     }
 
-    /// Gives both bridges the same delay, so that they stay aligned when the margin changes.
+    /// Gives both bridges the same delay, so that they stay aligned when the cushion changes.
     fn keep_time(&mut self, now_s: f64, block_s: f64) {
         let outlets = [&self.input].into_iter().chain(&self.reference);
         let wait_s = outlets.map(|outlet| outlet.clock().wait_s()).fold(0.0, f64::max);
-        let delay_s = wait_s + self.margin.seconds();
+        if !self.input.clock().is_locked() {
+            self.cushion = Cushion::covering(wait_s);
+        }
+        let delay_s = self.cushion.seconds();
         let lead_s = if self.reference.is_some() { REFERENCE_LEAD_S } else { 0.0 };
 
         let input = self.input.prepare(now_s, block_s, delay_s + lead_s);
         let reference = self.reference.as_mut().and_then(|r| r.prepare(now_s, block_s, delay_s));
         let xrun = self.gauges.xrun.swap(false, Relaxed);
         if let Some(input) = input {
-            let supplies = || [input].into_iter().chain(reference);
-            let late_s = supplies().filter_map(|supply| supply.late_s).reduce(f64::min);
-            let widened = late_s.is_some_and(|late_s| self.margin.widen(late_s));
-            self.margin.pass(block_s, supplies().map(|s| s.spare_s).fold(f64::MAX, f64::min));
+            let late_s =
+                [input].into_iter().chain(reference).filter_map(|s| s.late_s).reduce(f64::min);
+            let widened = late_s.is_some_and(|late_s| self.cushion.widen(late_s));
+            self.cushion.pass(block_s, wait_s);
             // A reference may pause: on Windows, what an output plays stops when nothing does.
-            self.count_dropout(block_s, xrun || widened || input.slipped || input.spare_s < 0.0);
+            self.count_dropout(block_s, xrun || widened || input.slipped || input.starved);
         }
 
         let filters_s = self.input.filter_delay_s() + self.processor.latency() as f64 / self.rate;

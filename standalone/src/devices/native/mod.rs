@@ -1,9 +1,11 @@
 //! The devices that cpal lists itself: WASAPI's, Core Audio's, or ALSA's without a sound server.
 
+mod stream;
+
 use anyhow::{Context, Result};
 use cpal::traits::{DeviceTrait, HostTrait};
 
-use super::{Backend, Device, Inventory, Kind, Port};
+use super::{Backend, Callback, Device, Format, Inventory, Kind, Stream};
 
 /// Virtual cables: how the names of the end that is played into and of the end that apps record
 /// from begin.
@@ -42,15 +44,25 @@ impl Backend for Native {
         })
     }
 
-    fn port(&self, listed: &Device) -> Result<Port> {
-        let device = cpal::default_host().device_by_id(&listed.id.parse()?);
-        let device = device.context("it is not plugged in")?;
-        let config = match listed.kind {
-            Kind::Microphone => device.default_input_config(),
-            Kind::Playback | Kind::Output => device.default_output_config(),
-        };
-        Ok(Port { config: config?, device, periods: 2 })
+    fn format(&self, device: &Device) -> Result<Format> {
+        Ok(stream::format(&find(device)?.1))
     }
+
+    fn open(&self, device: &Device, buffer_ms: u32, callback: Callback) -> Result<Stream> {
+        let (device, config) = find(device)?;
+        stream::open(&device, &config, buffer_ms, callback)
+    }
+}
+
+/// By its ID, since cpal's default device would follow the system's.
+fn find(listed: &Device) -> Result<(cpal::Device, cpal::SupportedStreamConfig)> {
+    let device = cpal::default_host().device_by_id(&listed.id.parse()?);
+    let device = device.context("it is not plugged in")?;
+    let config = match listed.kind {
+        Kind::Microphone => device.default_input_config(),
+        Kind::Playback | Kind::Output => device.default_output_config(),
+    };
+    Ok((device, config?))
 }
 
 /// ALSA lists each card a dozen times over, and its converters as if they were devices.
