@@ -10,18 +10,19 @@ mod render;
 mod signals;
 mod terminal;
 mod wav;
+mod window;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Adaptive noise reduction for speech and music.
+/// Adaptive noise reduction for speech and music. With no command, it opens the window.
 #[derive(Parser)]
 #[command(name = "sordino", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -41,10 +42,11 @@ enum Command {
 
 fn main() -> ExitCode {
     let report = match Cli::parse().command {
-        Command::Render(job) => job.run(),
-        Command::Live(job) => job.run(),
-        Command::Devices => Ok(devices::System::default().survey().listing()),
-        Command::Params => Ok(listing::parameters_and_presets()),
+        None => window::run(),
+        Some(Command::Render(job)) => job.run(),
+        Some(Command::Live(job)) => job.run(),
+        Some(Command::Devices) => Ok(devices::System::default().survey().listing()),
+        Some(Command::Params) => Ok(listing::parameters_and_presets()),
     };
     let printed = report.and_then(|text| match std::io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),

@@ -25,11 +25,11 @@ mod session;
 mod simulation;
 mod supervisor;
 
-pub use self::plan::{Channel, DEFAULT_BUFFER_MS, Input, Plan};
+pub use self::plan::{BUFFERS_MS, Channel, DEFAULT_BUFFER_MS, Input, Plan};
 pub use self::processor::Controls;
 pub use self::recorder::Recorder;
 pub use self::session::Session;
-pub use self::supervisor::State;
+pub use self::supervisor::{State, Status};
 
 /// Left and right. Mono sound is on both.
 type Frame = [f32; 2];

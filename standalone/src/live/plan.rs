@@ -1,18 +1,23 @@
 //! What the user wants connected.
 
 use std::fmt;
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::Frame;
 use crate::devices::{Device, Inventory, NO_VIRTUAL_MICROPHONE, Role, System, VIRTUAL_RATE};
 
 /// What calls use themselves, and what a desktop keeps up with at ordinary priority.
 pub const DEFAULT_BUFFER_MS: u32 = 10;
+/// From the least that any driver gives to the most that a conversation bears.
+pub const BUFFERS_MS: RangeInclusive<i64> = 1..=100;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub input: Input,
     pub channel: Channel,
@@ -23,22 +28,35 @@ pub struct Plan {
     pub buffer_ms: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
+    Unchosen,
     Device(Device),
     /// A WAV file, over and over.
     File(PathBuf),
 }
 
 /// Which of an input's channels are cleaned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Channel {
     /// The mean of the first two, so a microphone on either is heard.
     Mono,
     /// The first two, side by side.
     Stereo,
     /// This one, counted from 1.
-    Only(usize),
+    Only(NonZeroUsize),
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self {
+            input: Input::Unchosen,
+            channel: Channel::Mono,
+            reference: None,
+            output: None,
+            buffer_ms: DEFAULT_BUFFER_MS,
+        }
+    }
 }
 
 impl Plan {
@@ -71,7 +89,7 @@ impl Input {
     pub fn device(&self) -> Option<&Device> {
         match self {
             Self::Device(device) => Some(device),
-            Self::File(_) => None,
+            Self::Unchosen | Self::File(_) => None,
         }
     }
 }
@@ -79,6 +97,7 @@ impl Input {
 impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Unchosen => "None".fmt(f),
             Self::Device(device) => device.name.fmt(f),
             Self::File(path) => path.file_name().unwrap_or_default().display().fmt(f),
         }
@@ -99,7 +118,7 @@ impl Channel {
     pub(super) fn check(self, available: usize) -> Result<()> {
         if let Self::Only(number) = self {
             ensure!(
-                number <= available,
+                number.get() <= available,
                 "it has no channel {number}. Choose mono, stereo or a channel up to {available}"
             );
         }
@@ -112,7 +131,16 @@ impl Channel {
         match self {
             Self::Mono => [0.5 * (sample(0) + sample(second)); 2],
             Self::Stereo => [sample(0), sample(second)],
-            Self::Only(number) => [sample(number - 1); 2],
+            Self::Only(number) => [sample(number.get() - 1); 2],
+        }
+    }
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Only(number) => write!(f, "Channel {number}"),
+            _ => write!(f, "{self:?}"),
         }
     }
 }
@@ -124,7 +152,7 @@ impl FromStr for Channel {
         match (&*text.to_lowercase(), text.parse()) {
             ("mono", _) => Ok(Self::Mono),
             ("stereo", _) => Ok(Self::Stereo),
-            (_, Ok(number @ 1..)) => Ok(Self::Only(number)),
+            (_, Ok(number)) => Ok(Self::Only(number)),
             _ => Err("write mono, stereo, or a channel's number from 1"),
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use sordino_dsp::Config;
 
 use super::Frame;
@@ -47,6 +47,7 @@ impl Route {
         let format = rig.system.format(output)?;
         let wiring = Wiring { rig, plan, format, epoch: Instant::now() };
         let (input, outlet, input_channels) = match &plan.input {
+            Input::Unchosen => bail!("there is no input. Choose a microphone, or a file to loop"),
             Input::Device(device) => {
                 let (stream, outlet, channels) = wiring.capture(device, true)?;
                 (Feed::Device(stream), outlet, channels)

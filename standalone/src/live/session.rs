@@ -13,7 +13,6 @@ use super::route::Rig;
 use super::supervisor::{Status, Supervisor};
 use crate::devices::System;
 
-/// Dropping it stops the sound and removes the virtual microphone.
 pub struct Session {
     status: Arc<Mutex<Status>>,
     gauges: Arc<Gauges>,
@@ -37,27 +36,37 @@ impl Session {
         self.status.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// From the input to the output, with the engine and what the drivers report.
-    pub fn delay_ms(&self) -> f64 {
-        self.gauges.delay_s() * 1e3
+    /// Moves to another plan, or just takes a new look at the devices.
+    pub fn follow(&self, plan: Plan) {
+        if let Some((plans, _)) = &self.supervisor {
+            let _ = plans.send(plan);
+        }
     }
 
-    pub fn dropouts(&self) -> u32 {
-        self.gauges.dropouts.load(Relaxed)
+    /// The dropouts, and the delay from the input to the output with what their drivers report.
+    pub fn timing(&self) -> String {
+        let dropouts = self.gauges.dropouts.load(Relaxed);
+        let plural = if dropouts == 1 { "" } else { "s" };
+        format!("{:.0} ms delay, {dropouts} dropout{plural}", self.gauges.delay_s() * 1e3)
     }
 
     /// The input's and the output's, since the last call.
     pub fn take_peaks(&self) -> [f32; 2] {
         self.gauges.peaks.each_ref().map(|peak| peak.swap(0.0, Relaxed))
     }
-}
 
-impl Drop for Session {
-    fn drop(&mut self) {
+    /// Stops the sound and removes the virtual microphone, as dropping it does.
+    pub fn stop(&mut self) {
         if let Some((plans, thread)) = self.supervisor.take() {
             drop(plans);
             let _ = thread.join();
         }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.stop();
     }
 }
 
@@ -70,7 +79,7 @@ fn supervise(
     loop {
         let changed = supervisor.watch();
         match plans.try_recv() {
-            Ok(new) => plan = new,
+            Ok(new) => plan = plans.try_iter().last().unwrap_or(new),
             Err(TryRecvError::Empty) if changed => {}
             Err(TryRecvError::Empty) => continue,
             Err(TryRecvError::Disconnected) => return,

@@ -36,18 +36,12 @@ impl Meter {
             *level_db = (20.0 * peak.log10()).max(*level_db - FALL_DB).max(FLOOR_DB);
         }
         let [input, output] = self.levels_db.map(bar);
-        self.line.set_message(format!("in {input}  out {output}  {}", timing(session)));
+        self.line.set_message(format!("in {input}  out {output}  {}", session.timing()));
     }
 
     pub fn clear(&self) {
         self.line.finish_and_clear();
     }
-}
-
-pub fn timing(session: &Session) -> String {
-    let dropouts = session.dropouts();
-    let plural = if dropouts == 1 { "" } else { "s" };
-    format!("{:.0} ms delay, {dropouts} dropout{plural}", session.delay_ms())
 }
 
 fn bar(level_db: f32) -> String {

@@ -11,12 +11,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use sordino_plugin::editor::Host;
 use sordino_plugin::parameters::Parameter;
 
 use self::meter::Meter;
 use crate::choices::{Choices, assign};
 use crate::devices::{Inventory, Role, System};
-use crate::live::{Channel, Controls, DEFAULT_BUFFER_MS, Input, Plan, Recorder, Session, State};
+use crate::live::{
+    BUFFERS_MS, Channel, Controls, DEFAULT_BUFFER_MS, Input, Plan, Recorder, Session, State,
+};
 use crate::signals;
 
 /// Often enough for a meter, and for Ctrl-C to feel immediate.
@@ -46,7 +49,7 @@ pub struct Job {
     record: Option<PathBuf>,
     /// The devices' buffer. A longer one drops out less, and adds delay
     #[arg(long, value_name = "MS", default_value_t = DEFAULT_BUFFER_MS,
-          value_parser = clap::value_parser!(u32).range(1..=100))]
+          value_parser = clap::value_parser!(u32).range(BUFFERS_MS))]
     buffer: u32,
 }
 
@@ -121,7 +124,7 @@ fn show(
         meter.draw(&session);
         thread::sleep(REFRESH);
     }
-    let summary = format!("Stopped: {}\n", meter::timing(&session));
+    let summary = format!("Stopped: {}\n", session.timing());
     meter.clear();
     drop(session);
     Ok(summary + &recorder.map_or(recorded, Recorder::finish)?)
@@ -134,15 +137,10 @@ fn take_orders(controls: &Controls, rate: f32, meter: &Meter) {
         if line.trim().is_empty() {
             continue;
         }
-        let rule = settings.filter.rule;
+
         match assign(&mut settings, line.trim(), rate) {
-            Ok(Parameter { id, kind, get, .. }) => {
-                // A relative step would be a ruinous raw mu.
-                if settings.filter.rule != rule {
-                    (settings.filter.adaptation.step, settings.filter.adaptation.shared_step) =
-                        (None, None);
-                }
-                controls.set(&settings);
+            Ok(parameter @ Parameter { id, kind, get, .. }) => {
+                controls.set(parameter, get(&settings));
                 meter.say(&format!("{id} = {}", kind.show(get(&settings), rate)));
             }
             Err(why) => meter.say(&format!("error: {why:#}")),

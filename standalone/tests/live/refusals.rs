@@ -61,7 +61,7 @@ fn a_second_sordino_leaves_the_first_one_s_microphone_alone() {
     let _first = Program::live(&server, "");
     let modules = server.pactl("list short modules");
 
-    fails(&server, "live", "another Sordino is running", "choose an output");
+    fails(&server, "live", "another Sordino has", "choose an output");
     fails(&server, "live --input sordino --output speakers", "no input device", MICROPHONE);
     assert_eq!(Program::live(&server, "--output speakers").ends_on(libc::SIGINT), Some(0));
     assert_eq!(server.pactl("list short modules"), modules);

@@ -26,8 +26,8 @@ pub fn offer(server: &mut Connection, wanted: bool) -> Result<()> {
 
     ensure!(
         !(wanted && owned.iter().any(|&(_, owner)| is_rival(owner))),
-        "another Sordino is running, and has the virtual microphone. Close it \
-         (the service with `systemctl --user stop sordino`), or choose an output"
+        "another Sordino has the virtual microphone. \
+         Close it (the service: systemctl --user stop sordino), or choose an output"
     );
     if wanted && owned.iter().filter(|&&(_, owner)| owner == us).count() == recipe.len() {
         return Ok(());
