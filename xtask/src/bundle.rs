@@ -15,6 +15,7 @@ pub fn folder() -> PathBuf {
 }
 
 pub fn build() -> Result<()> {
+    system::require(&["pkg-config", "libasound2-dev"])?;
     let mut cargo = system::cargo("build --release --locked -p sordino -p sordino-plugin --config");
     system::run(cargo.arg(patches::config()?))?;
     nice_plug_xtask::bundle(&target(), "sordino-plugin", &["--release".into()], false)?;

@@ -13,9 +13,11 @@ use crate::system::{self, cargo};
 const REQUIREMENTS: &str = "tests/vst3/requirements.txt";
 /// Python, the libraries that the two VST3 hosts link to, and a window manager.
 const PACKAGES: [&str; 4] = ["python3-venv", "libatomic1", "libglib2.0-0", "openbox"];
+/// A sound server for the live host's tests, its tools, and ALSA's way to it.
+const SOUND: [&str; 3] = ["pulseaudio", "pulseaudio-utils", "libasound2-plugins"];
 
 pub fn run() -> Result<()> {
-    system::require(&[&PACKAGES[..], &system::DISPLAY].concat())?;
+    system::require(&[&PACKAGES[..], &SOUND, &system::DISPLAY].concat())?;
     let python = python()?;
     let module =
         |arguments: &str| system::run(Command::new(&python).arg("-m").args(arguments.split(' ')));
