@@ -17,6 +17,7 @@ BUNDLE = str(TARGET / "bundled/Sordino.vst3")
 RATE = 48000
 LATENCY = 479
 ALGORITHMS = ("lms", "wslms", "pws")
+PRESETS = ("default", "voice", "music", "reference", "hum", "line-enhancer")
 # Rounding differs with the block size, and nothing else may.
 SAME_DB = 80
 
@@ -75,7 +76,7 @@ def test_pedalboard_may_send_blocks_of_any_size(render, channels):
     assert sdr_db(render(noisy), output[:, -noisy.shape[1] :]) > SAME_DB
 
 
-@pytest.mark.parametrize("preset", ["default", "voice", "music", "reference", "line-enhancer"])
+@pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_file_sounds_like_its_preset(render, preset):
     noisy, plugin = demo("noisy"), pedalboard.load_plugin(BUNDLE)
     plugin.load_preset(str(TARGET / f"bundled/presets/{preset}.vstpreset"))
@@ -103,16 +104,18 @@ def test_dawdreamer_gives_what_render_gives(render, tmp_path, channels, sidechai
     plugin.load_state(str(tmp_path / "state"))
 
     sources = {"audio": audio} | ({"sidechain": sidechain} if sidechain_channels else {})
+    # dawdreamer cannot change the buses of a plugin that has two, so mono goes to both sides.
+    sources = {name: np.resize(x, (2, x.shape[1])) for name, x in sources.items()}
     players = [(engine.make_playback_processor(n, padded(x)), []) for n, x in sources.items()]
-    if sidechain_channels:
-        plugin.set_bus(channels + sidechain_channels, channels)
     engine.load_graph([*players, (plugin, list(sources))])
     engine.render(4.1)
 
-    output = engine.get_audio()[:, LATENCY : LATENCY + audio.shape[1]]
+    output = engine.get_audio()[:channels, LATENCY : LATENCY + audio.shape[1]]
     expected = render(audio, "--set", "noise.algorithm=pws", reference=sidechain)
     assert plugin.get_latency_samples() == LATENCY
     assert sdr_db(expected, output) > SAME_DB
+    speech, late = demo("speech", channels), np.s_[:, 2 * RATE :]
+    assert sdr_db(speech[late], output[late]) > sdr_db(speech[late], audio[late]) + 3
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it works the pointer through X11")
