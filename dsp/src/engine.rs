@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 
 use crate::config::{Config, ConfigError};
-use crate::filter::{self, FilterStage};
+use crate::filter::{self, FilterStage, Sidechain};
 use crate::history::History;
 use crate::noise::{self, NoiseStage};
 use crate::ramp::Blend;
@@ -35,7 +35,7 @@ pub struct Engine {
     noise: NoiseStage,
     dry: Vec<Block>,
     wet: Vec<Block>,
-    references: Vec<Block>,
+    sidechain: Sidechain,
     dry_past: Vec<History>,
     /// From the signal ahead of the Noise stage to the later one behind it.
     late: Blend,
@@ -57,7 +57,7 @@ impl Engine {
             filter: FilterStage::new(simd, rate, channels, &settings.filter),
             dry: vec![[0.0; BLOCK]; channels],
             wet: vec![[0.0; BLOCK]; channels],
-            references: vec![[0.0; BLOCK]; channels],
+            sidechain: Sidechain { each: vec![[0.0; BLOCK]; channels], pair: [[0.0; BLOCK]; 2] },
             dry_past: (0..channels).map(|_| History::new(noise.latency() + BLOCK)).collect(),
             noise,
             late: Blend::new(rate),
@@ -84,6 +84,7 @@ impl Engine {
         Telemetry {
             filter_restarts: self.filter.restarts(),
             filter_hears: self.filter.hears(),
+            alignment: self.filter.alignment(),
             voice: self.noise.voice(),
         }
     }
@@ -135,15 +136,21 @@ impl Engine {
     /// Forgets the audio, as at a jump in the timeline, and keeps what was learned.
     pub fn reset(&mut self) {
         self.filter.reset();
-        self.noise.reset();
-        self.dry_past.iter_mut().for_each(History::clear);
-        self.running = false;
+        self.forget_audio();
+    }
+
+    /// [`Engine::reset`], for when the audio since the last one comes again from its start. Clock
+    /// drift and the mains' phase are wound back, so that what was learned fits the first sample.
+    pub fn rewind(&mut self) {
+        self.filter.rewind();
+        self.forget_audio();
     }
 
     /// Cleans `channels` in place. They are equally long, and any length will do.
     ///
-    /// Channel q hears `references[q]`, which repeat if there are fewer. A reference that is absent
-    /// or ends early is silent. Samples that are not finite count as zero.
+    /// Under `auto` every channel hears the first two `references`. Under the other rules channel q
+    /// hears `references[q]`, which repeat if there are fewer. A reference that is absent or ends
+    /// early is silent. Samples that are not finite count as zero.
     pub fn process(&mut self, channels: &mut [&mut [f32]], references: &[&[f32]]) {
         self.record(channels, references, None);
     }
@@ -163,7 +170,7 @@ impl Engine {
             }
             let mut scope = scope.as_deref_mut().filter(|scope| scope.has_room(frames));
             self.read(channels, references, start, frames);
-            self.filter.process(&mut self.wet, &self.references, frames, scope.as_deref_mut());
+            self.filter.process(&mut self.wet, &mut self.sidechain, frames, scope.as_deref_mut());
             self.reduce_noise(frames);
             self.write(channels, start, frames, scope);
         }
@@ -176,15 +183,20 @@ impl Engine {
         start: usize,
         frames: usize,
     ) {
-        let mut references = references.iter().cycle();
-        for (q, channel) in channels.iter().enumerate().take(self.dry.len()) {
-            let reference = references.next().and_then(|r| r.get(start..)).unwrap_or_default();
-            dispatch!(self.simd, _ => {
-                sanitise(&channel[start..], &mut self.dry[q][..frames]);
-                sanitise(reference, &mut self.references[q][..frames]);
-            });
-            self.wet[q][..frames].copy_from_slice(&self.dry[q][..frames]);
-        }
+        let Sidechain { each, pair } = &mut self.sidechain;
+        dispatch!(self.simd, _ => {
+            for (channel, (dry, wet)) in channels.iter().zip(self.dry.iter_mut().zip(&mut self.wet)) {
+                sanitise(&channel[start..], &mut dry[..frames]);
+                wet[..frames].copy_from_slice(&dry[..frames]);
+            }
+            for blocks in [&mut each[..], pair] {
+                let mut references = references.iter().cycle();
+                for block in blocks {
+                    let reference = references.next().and_then(|r| r.get(start..));
+                    sanitise(reference.unwrap_or_default(), &mut block[..frames]);
+                }
+            }
+        });
     }
 
     /// Runs the Noise stage on the wet signal, and delays the dry one by as much.
@@ -232,6 +244,12 @@ impl Engine {
             (false, true) => [level * mix, -level * mix],
             (false, false) => [level * (1.0 - mix), level * mix],
         });
+    }
+
+    fn forget_audio(&mut self) {
+        self.noise.reset();
+        self.dry_past.iter_mut().for_each(History::clear);
+        self.running = false;
     }
 
     fn settle(&mut self) {

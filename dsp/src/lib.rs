@@ -23,23 +23,26 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod clock;
 mod config;
 mod engine;
 mod filter;
 mod history;
 mod noise;
 mod ramp;
+mod restraint;
 mod scope;
 mod settings;
+mod tiles;
 
 pub use config::{Config, ConfigError, MAX_CHANNELS, RATES};
 pub use engine::Engine;
 pub use fearless_simd::Level as SimdLevel;
-pub use filter::{MAX_DELAY as MAX_FILTER_DELAY, MAX_LENGTH as MAX_FILTER_LENGTH};
+pub use filter::{MAX_ALIGNMENT_S, MAX_DELAY as MAX_FILTER_DELAY, MAX_LENGTH as MAX_FILTER_LENGTH};
 pub use noise::{
     FRAME_S as NOISE_FRAME_S, MAX_LENGTH as MAX_NOISE_LENGTH, band_hz as noise_band_hz,
 };
-pub use scope::{Scope, Telemetry, Weights, energy};
+pub use scope::{Alignment, Scope, Telemetry, Weights, energy};
 pub use settings::{
     Adaptation, Algorithm, FilterSettings, Material, NoiseSettings, Output, Rule, Settings, Shape,
     Source, Stage,

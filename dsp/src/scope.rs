@@ -14,8 +14,25 @@ pub struct Telemetry {
     pub filter_restarts: u32,
     /// Whether the Filter stage has anything but digital silence to predict from.
     pub filter_hears: bool,
+    /// Where the `auto` rule has found the sidechain's echo.
+    pub alignment: Alignment,
     /// How the Noise stage treats what it hears, from 0 for music to 1 for speech.
     pub voice: f32,
+}
+
+/// How the sidechain lies against its echo in the input. Under other rules than `auto` it is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Alignment {
+    /// How long after the sidechain its echo begins, once that is known.
+    pub delay_s: Option<f32>,
+    /// How long after its echo the sidechain comes, if it is too late to be cancelled.
+    pub late_s: Option<f32>,
+    /// How fast the delay grows, in millionths of a second a second.
+    pub drift_ppm: f32,
+    /// The lag of the filter's first tap, in samples.
+    pub first_tap: usize,
+    /// Whether the prediction has proved its worth, and is being taken from the input.
+    pub cancels: bool,
 }
 
 /// A stretch of an engine's work, for plots and meters. It has all the room that it will need, so

@@ -23,6 +23,9 @@ pub enum Algorithm {
 /// How the Filter stage reads its steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
+    /// Relative to the optimal step in each band, on taps that find and follow the echo. The input's
+    /// own past needs neither, and is filtered as under `Normalised`.
+    Auto,
     /// Relative to the step that would cancel the current error.
     Normalised,
     /// As the paper's mu.
@@ -191,7 +194,7 @@ impl Default for Settings {
                 on: true,
                 freeze: false,
                 adaptation: Adaptation::new(Algorithm::Lms),
-                rule: Rule::Normalised,
+                rule: Rule::Auto,
                 source: Source::Sidechain,
                 delay: 1,
                 output: Output::Residual,

@@ -12,9 +12,9 @@ use crate::settings::Shape;
 use crate::{BLOCK, Block};
 
 /// Samples at full scale in any integer format, which have most likely been clipped.
-const CLIPPED: std::ops::RangeInclusive<f32> = 0.9999..=1.0;
+pub const CLIPPED: std::ops::RangeInclusive<f32> = 0.9999..=1.0;
 /// How far back a kernel reads beyond its last tap: a tile of padding, or the overlap's lags.
-const REACH: usize = 3 * MAX_CHUNK;
+pub const REACH: usize = 3 * MAX_CHUNK;
 
 /// Where a filter's taps lie in the past.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +88,7 @@ impl Channel {
         errors: &mut Block,
     ) -> bool {
         let (mut chunk, mut trust) = ([0.0; MAX_CHUNK], [1.0; MAX_CHUNK]);
-        for (start, x) in chunks::<S>(&self.past, signal.len(), self.delay) {
+        for (start, x) in chunks(simd, &self.past, signal.len(), self.delay) {
             chunk[..x.frames].copy_from_slice(&signal[start..start + x.frames]);
             for ((trust, d), &ease) in trust.iter_mut().zip(&chunk).zip(&ease[start..]) {
                 *trust = if skip_clipped & CLIPPED.contains(&d.abs()) { 0.0 } else { ease };
@@ -109,14 +109,14 @@ impl Channel {
     /// Writes what the filter leaves of `signal`, and learns nothing.
     #[inline(always)]
     pub fn hold<S: Simd>(&mut self, simd: S, signal: &[f32], errors: &mut Block) {
-        let input = chunks::<S>(&self.past, signal.len(), self.delay);
+        let input = chunks(simd, &self.past, signal.len(), self.delay);
         *errors = left_by(simd, self.lms.held(), input, signal, &mut self.guard);
     }
 
     /// Blends `errors` with what the outgoing filter leaves of `signal`.
     #[inline(always)]
     pub fn fade_in<S: Simd>(&mut self, simd: S, signal: &[f32], fade: &Blend, errors: &mut Block) {
-        let input = chunks::<S>(&self.past, signal.len(), self.outgoing_delay);
+        let input = chunks(simd, &self.past, signal.len(), self.outgoing_delay);
         let old = left_by(simd, &mut self.outgoing, input, signal, &mut self.guard);
         fade.apply(&mut errors[..signal.len()], &old);
     }
@@ -144,7 +144,8 @@ fn left_by<'a, S: Simd>(
 
 /// Cuts the newest `frames` of `past` into chunks, each with its place in the block.
 #[inline(always)]
-fn chunks<S: Simd>(
+pub fn chunks<S: Simd>(
+    _: S,
     past: &History,
     frames: usize,
     delay: usize,

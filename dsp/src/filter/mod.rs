@@ -1,21 +1,23 @@
-//! The Filter stage: predicts the input from the sidechain or from its own past, sample by sample.
+//! The Filter stage: predicts the input from the sidechain or from its own past, with no latency.
 
+mod auto;
 mod channel;
 mod correlate;
 mod guard;
 mod lms;
-mod memory;
 mod overlap;
+mod samples;
 mod step;
+mod sum;
 mod weights;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::Level;
 
-use self::channel::{Channel, Taps};
-pub use self::memory::MAX_MEMORY;
-use self::step::Ease;
+use self::auto::Canceller;
+pub use self::auto::{MAX_ALIGNMENT_S, MAX_MEMORY};
+use self::samples::SampleFilters;
 use crate::ramp::Blend;
-use crate::scope::{Scope, energy};
+use crate::scope::{Alignment, Scope, energy};
 use crate::settings::{FilterSettings, Output, Rule, Shape, Source};
 use crate::{BLOCK, Block};
 
@@ -24,12 +26,11 @@ pub const MAX_LENGTH: usize = 65_536;
 /// The most samples by which the Filter stage delays its own past.
 pub const MAX_DELAY: usize = 8_192;
 
-/// The direct sound and early reflections of a small room.
-const AUTO_LENGTH_S: f32 = 0.04;
-/// The direct sound alone, from up to three metres.
-const AUTO_FREE_S: f32 = 0.01;
-/// Under `fixed`, each restart leaves this much of the steps, until they are set again.
-const BACK_OFF: f32 = 0.25;
+/// L and K under `auto`: most of a living room's reverberation, and its early reflections.
+const ROOM_S: [f32; 2] = [0.36, 0.08];
+/// On samples, where each tap costs far more: a small room's early reflections, and the direct
+/// sound from up to three metres.
+const EARLY_S: [f32; 2] = [0.04, 0.01];
 
 /// A chunk is this many SIMD vectors of samples.
 const VECTORS: usize = 4;
@@ -41,168 +42,162 @@ const MAX_CHUNK: usize = crate::history::OVERREAD;
 /// A value for each sample of a chunk. Those past its end mean nothing.
 type Chunk = [f32; MAX_CHUNK];
 
+/// What does the predicting.
+#[derive(Clone, Copy, PartialEq)]
+enum Kernel {
+    Bands,
+    Samples(Source),
+}
+
+/// The sidechain, as the stages take it.
+pub struct Sidechain {
+    /// The reference that each channel hears under the rules on samples.
+    pub each: Vec<Block>,
+    /// Its left and right, which every channel hears under `auto`. The stage leaves here what may
+    /// still be heard in its output: their mid and side, in time with the echo, or else silence.
+    pub pair: [Block; 2],
+}
+
 pub struct FilterStage {
-    simd: Level,
-    rate: f32,
     settings: FilterSettings,
-    channels: Vec<Channel>,
-    /// The taps and source in use. They follow the settings as soon as they can without a click.
-    taps: Taps,
-    source: Source,
-    /// Of the current filter's error and the outgoing one's.
-    fade: Blend,
+    canceller: Canceller,
+    samples: SampleFilters,
+    /// The one in use. For another, the stage first fades out.
+    kernel: Kernel,
+    errors: Vec<Block>,
     /// Of the input and the error.
     output: Blend,
-    ease: Ease,
-    /// Whether the weights are to be forgotten at the next chance.
-    relearning: bool,
-    restarts: u32,
 }
 
 impl FilterStage {
     pub fn new(simd: Level, rate: f32, channels: usize, settings: &FilterSettings) -> Self {
-        let taps = taps(settings, rate);
-        let mut stage = Self {
-            simd,
-            rate,
+        Self {
             settings: *settings,
-            channels: (0..channels).map(|_| Channel::new(taps, rate)).collect(),
-            taps,
-            source: settings.source,
-            fade: Blend::new(rate),
+            canceller: Canceller::new(simd, rate, channels, settings),
+            samples: SampleFilters::new(simd, rate, channels, settings),
+            kernel: settings.kernel(),
+            errors: vec![[0.0; BLOCK]; channels],
             output: Blend::new(rate),
-            ease: Ease::new(rate),
-            relearning: false,
-            restarts: 0,
-        };
-        stage.set_steps();
-        stage
+        }
     }
 
     pub fn restarts(&self) -> u32 {
-        self.restarts
+        self.samples.restarts
     }
 
     pub fn hears(&self) -> bool {
-        self.channels.iter().any(|channel| !channel.is_idle(0))
+        if self.in_bands() { self.canceller.hears() } else { self.samples.hears() }
+    }
+
+    pub fn alignment(&self) -> Alignment {
+        let runs = self.in_bands() && self.settings.on;
+        if runs { self.canceller.alignment() } else { Alignment::default() }
     }
 
     pub fn describe(&self, scope: &mut Scope) {
-        let weights = &self.channels[0].lms.weights;
-        scope.filter.fill(weights.shape(), weights.free(), weights.shared);
+        match self.kernel {
+            Kernel::Bands => self.canceller.describe(&mut scope.filter),
+            Kernel::Samples(_) => self.samples.describe(&mut scope.filter),
+        }
     }
 
     pub fn relearn(&mut self) {
-        self.relearning = true;
+        self.canceller.relearn();
+        self.samples.relearn();
+    }
+
+    pub fn memorise(&self, memory: &mut Vec<f32>) {
+        match self.kernel {
+            Kernel::Bands => self.canceller.memorise(memory),
+            Kernel::Samples(_) => self.samples.memorise(memory),
+        }
+    }
+
+    pub fn recall(&mut self, memory: &[f32]) -> Option<()> {
+        self.take_up(self.settings.kernel());
+        if self.in_bands() { self.canceller.recall(memory) } else { self.samples.recall(memory) }
     }
 
     pub fn set(&mut self, settings: &FilterSettings) {
-        let old = std::mem::replace(&mut self.settings, *settings);
-        if (old.rule, old.adaptation) != (settings.rule, settings.adaptation) {
-            self.ease.begin(&old, settings);
-            self.set_steps();
-        }
+        self.settings = *settings;
+        self.take_up(self.kernel);
     }
 
     /// Ends every fade at once.
     pub fn settle(&mut self) {
-        self.ease.finish();
-        // The first round may only fade out, to make way for a new source.
-        for _ in 0..3 {
-            self.follow_settings();
-            self.fade.finish();
-            self.output.finish();
-        }
+        self.take_up(self.settings.kernel());
+        if self.in_bands() { self.canceller.settle() } else { self.samples.settle() }
+        self.follow_settings();
+        self.output.finish();
     }
 
     /// Forgets the audio, and keeps the weights.
     pub fn reset(&mut self) {
-        self.channels.iter_mut().for_each(Channel::forget_input);
+        if self.in_bands() { self.canceller.reset() } else { self.samples.reset() }
+    }
+
+    /// The same, for when that audio comes again from its start.
+    pub fn rewind(&mut self) {
+        if self.in_bands() { self.canceller.rewind() } else { self.samples.reset() }
     }
 
     pub fn process(
         &mut self,
         blocks: &mut [Block],
-        references: &[Block],
+        sidechain: &mut Sidechain,
         frames: usize,
         scope: Option<&mut Scope>,
     ) {
         self.follow_settings();
-        dispatch!(self.simd, simd => self.filter(simd, blocks, references, frames, scope));
-        self.fade.advance(frames);
+        let wanted = !self.output.rests_at(Blend::FIRST);
+        for (errors, block) in self.errors.iter_mut().zip(&*blocks) {
+            errors[..frames].copy_from_slice(&block[..frames]);
+        }
+        if self.in_bands() {
+            self.canceller.process(&mut self.errors, &mut sidechain.pair, frames, wanted);
+        } else {
+            self.samples.process(&mut self.errors, &sidechain.each, frames, wanted);
+        }
+        if !(self.in_bands() && self.settings.on && self.settings.output == Output::Residual) {
+            sidechain.pair.iter_mut().for_each(|block| block[..frames].fill(0.0));
+        }
+
+        let mut scope = scope.filter(|_| wanted && self.hears());
+        for (block, errors) in blocks.iter_mut().zip(&self.errors) {
+            if let Some(scope) = &mut scope {
+                scope.filter_input += energy(&block[..frames]);
+                scope.filter_error += energy(&errors[..frames]);
+            }
+            self.output.apply(&mut block[..frames], errors);
+        }
         self.output.advance(frames);
     }
 
-    #[inline(always)]
-    fn filter<S: Simd>(
-        &mut self,
-        simd: S,
-        blocks: &mut [Block],
-        references: &[Block],
-        frames: usize,
-        mut scope: Option<&mut Scope>,
-    ) {
-        let exact = self.settings.rule == Rule::Fixed;
-        let (ease, mut errors) = (self.ease.next(frames), [0.0; BLOCK]);
-        for ((channel, block), reference) in self.channels.iter_mut().zip(blocks).zip(references) {
-            let signal = &mut block[..frames];
-            channel.hear(if self.source == Source::Own { signal } else { &reference[..frames] });
-
-            let idle = self.output.rests_at(Blend::FIRST) || channel.is_idle(frames);
-            if idle {
-                channel.lms.forget_input();
-                errors[..frames].copy_from_slice(signal);
-            } else if self.settings.freeze {
-                channel.hold(simd, signal, &mut errors);
-            } else if !channel.learn(simd, signal, &ease, !exact, &mut errors) {
-                self.restarts = self.restarts.saturating_add(1);
-                channel.lms.steps.scale(if exact { BACK_OFF } else { 1.0 });
-            }
-            if !self.fade.rests_at(Blend::FIRST) {
-                channel.fade_in(simd, signal, &self.fade, &mut errors);
-            }
-            if let Some(scope) = scope.as_mut().filter(|_| !idle) {
-                scope.filter_input += energy(signal);
-                scope.filter_error += energy(&errors[..frames]);
-            }
-            self.output.apply(signal, &errors);
-        }
+    fn in_bands(&self) -> bool {
+        self.kernel == Kernel::Bands
     }
 
-    /// New taps crossfade from the old, one change at a time. A new source has nothing in common
-    /// with the old, so the stage fades out and starts afresh.
     fn follow_settings(&mut self) {
-        if self.source != self.settings.source && self.output.rests_at(Blend::FIRST) {
-            self.source = self.settings.source;
-            self.channels.iter_mut().for_each(Channel::forget_weights);
+        let kernel = self.settings.kernel();
+        if kernel != self.kernel && self.output.rests_at(Blend::FIRST) {
+            self.take_up(kernel);
         }
-        let same_source = self.source == self.settings.source;
-
-        let taps = taps(&self.settings, self.rate);
-        let changed = taps != self.taps || self.relearning;
-        if changed && same_source && self.fade.rests_at(Blend::FIRST) {
-            self.taps = taps;
-            self.channels.iter_mut().for_each(|channel| channel.retap(taps));
-            if std::mem::take(&mut self.relearning) {
-                self.channels.iter_mut().for_each(|channel| channel.lms.weights.clear());
-            }
-            self.set_steps();
-            self.fade.aim(Blend::SECOND);
-            self.fade.finish();
-            self.fade.aim(Blend::FIRST);
-        }
-
         self.output.aim(match self.settings.output {
-            _ if !(self.settings.on && same_source) => Blend::FIRST,
+            _ if !(self.settings.on && kernel == self.kernel) => Blend::FIRST,
             Output::Residual => Blend::SECOND,
             Output::Prediction => [1.0, -1.0],
         });
     }
 
-    fn set_steps(&mut self) {
-        let FilterSettings { rule, adaptation, .. } = self.settings;
-        for channel in &mut self.channels {
-            channel.lms.steps.set(rule, &adaptation, self.taps.shape, self.rate);
+    /// Puts `kernel` to use, and gives it the settings if they are meant for it.
+    fn take_up(&mut self, kernel: Kernel) {
+        if std::mem::replace(&mut self.kernel, kernel) != kernel {
+            self.reset();
+        }
+        match kernel {
+            _ if kernel != self.settings.kernel() => {}
+            Kernel::Bands => self.canceller.set(&self.settings),
+            Kernel::Samples(_) => self.samples.set(&self.settings),
         }
     }
 }
@@ -210,22 +205,24 @@ impl FilterStage {
 impl FilterSettings {
     /// L and K at `rate`, with `auto` worked out.
     pub fn shape(&self, rate: f32) -> Shape {
-        let samples = |seconds: f32| (seconds * rate).round() as usize;
-        let auto = Shape { length: samples(AUTO_LENGTH_S), free: samples(AUTO_FREE_S) };
-        self.adaptation.shape(auto, MAX_LENGTH)
+        let seconds = if self.kernel() == Kernel::Bands { ROOM_S } else { EARLY_S };
+        let [length, free] = seconds.map(|seconds| (seconds * rate).round() as usize);
+        self.adaptation.shape(Shape { length, free }, MAX_LENGTH)
     }
 
     /// The free and the shared step that `auto` stands for. Under `fixed` they follow the source's
     /// level, and these are for an ordinary one.
     pub fn auto_steps(&self, rate: f32) -> [f32; 2] {
-        step::auto_steps(self.rule, self.shape(rate))
+        match self.kernel() {
+            Kernel::Bands => [auto::OPTIMAL_STEP; 2],
+            Kernel::Samples(_) => step::auto_steps(self.rule, self.shape(rate)),
+        }
     }
-}
 
-fn taps(settings: &FilterSettings, rate: f32) -> Taps {
-    let delay = match settings.source {
-        Source::Sidechain => 0,
-        Source::Own => settings.delay.clamp(1, MAX_DELAY),
-    };
-    Taps { shape: settings.shape(rate), delay }
+    fn kernel(&self) -> Kernel {
+        match (self.rule, self.source) {
+            (Rule::Auto, Source::Sidechain) => Kernel::Bands,
+            (_, source) => Kernel::Samples(source),
+        }
+    }
 }

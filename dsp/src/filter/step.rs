@@ -87,18 +87,18 @@ impl Steps {
         (self.free.step, self.free.divisor) = match (rule, adaptation.step) {
             (Rule::Fixed, Some(mu)) => (mu, None),
             (Rule::Fixed, None) => relative(AUTO_FIXED_STEP, 0.0, 1.0, free),
-            (Rule::Normalised, Some(step)) => relative(step, 1.0, REGULARISER, free),
-            (Rule::Normalised, None) => relative(AUTO_STEP, 1.0, AUTO_REGULARISER, free),
+            (_, Some(step)) => relative(step, 1.0, REGULARISER, free),
+            (_, None) => relative(AUTO_STEP, 1.0, AUTO_REGULARISER, free),
         };
         (self.shared.step, self.shared.divisor) = match (rule, adaptation.shared_step) {
             (Rule::Fixed, Some(mu)) => (mu, None),
             (Rule::Fixed, None) => relative(auto_shared, 0.0, 1.0, shared),
-            (Rule::Normalised, Some(step)) => relative(step, 1.0, SHARED_REGULARISER, shared),
-            (Rule::Normalised, None) => relative(auto_shared, 1.0, AUTO_REGULARISER, shared),
+            (_, Some(step)) => relative(step, 1.0, SHARED_REGULARISER, shared),
+            (_, None) => relative(auto_shared, 1.0, AUTO_REGULARISER, shared),
         };
 
         let total = self.free.step + self.shared.step;
-        if rule == Rule::Normalised && total > MAX_TOTAL_STEP {
+        if rule != Rule::Fixed && total > MAX_TOTAL_STEP {
             self.scale(MAX_TOTAL_STEP / total);
         }
     }
@@ -122,7 +122,7 @@ fn auto_shared_step(shape: Shape) -> f32 {
 pub fn auto_steps(rule: Rule, shape: Shape) -> [f32; 2] {
     let mu = |step: f32, taps: usize| step / (ORDINARY_POWER * taps.max(1) as f32);
     match rule {
-        Rule::Normalised => [AUTO_STEP, auto_shared_step(shape)],
+        Rule::Auto | Rule::Normalised => [AUTO_STEP, auto_shared_step(shape)],
         Rule::Fixed => {
             [mu(AUTO_FIXED_STEP, shape.free), mu(auto_shared_step(shape), shape.shared())]
         }

@@ -3,12 +3,9 @@
 use fearless_simd::prelude::*;
 
 use super::correlate::correlate;
+use super::sum::{SharedSum, sum};
 use super::{Chunk, MAX_CHUNK, MAX_LENGTH, TILE, VECTORS};
 use crate::settings::Shape;
-
-/// The shared sum is rebuilt after this many lengths of audio. That costs a few per cent of an
-/// addition a sample, and keeps rounding errors from piling up.
-const LAPS_PER_SUM: usize = 16;
 
 pub struct Weights {
     shape: Shape,
@@ -17,10 +14,7 @@ pub struct Weights {
     free: Vec<f32>,
     /// w.
     pub shared: f32,
-    /// The sum of the last L - K taps.
-    sum: f64,
-    /// The samples until `sum` is rebuilt.
-    sum_life: usize,
+    sum: SharedSum,
 }
 
 /// The filter's input, from long enough ago up to the end of a chunk, and then some padding.
@@ -43,7 +37,7 @@ impl<'a> Input<'a> {
 
 impl Weights {
     pub fn new(shape: Shape) -> Self {
-        Self { shape, free: vec![0.0; MAX_LENGTH], shared: 0.0, sum: 0.0, sum_life: 0 }
+        Self { shape, free: vec![0.0; MAX_LENGTH], shared: 0.0, sum: SharedSum::default() }
     }
 
     pub fn shape(&self) -> Shape {
@@ -70,7 +64,7 @@ impl Weights {
 
     /// Must be called when the input jumps.
     pub fn forget_input(&mut self) {
-        self.sum_life = 0;
+        self.sum = SharedSum::default();
     }
 
     /// Becomes the filter of `shape` that is nearest to `other`: each free tap keeps its weight, and
@@ -106,14 +100,7 @@ impl Weights {
     #[inline(always)]
     pub fn predict_free<S: Simd>(&self, simd: S, x: Input) -> Chunk {
         let taps = self.shape.free.next_multiple_of(TILE * S::f32s::LEN);
-        let (weights, samples) = (&self.free[MAX_LENGTH - taps..], x.at_lag(taps.max(1) - 1));
-        let mut y = [0.0; MAX_CHUNK];
-        match x.frames.div_ceil(S::f32s::LEN) {
-            1 => correlate::<S, 1, TILE>(simd, weights, samples, &mut y),
-            2 => correlate::<S, 2, TILE>(simd, weights, samples, &mut y),
-            _ => correlate::<S, VECTORS, TILE>(simd, weights, samples, &mut y),
-        }
-        y
+        convolve(simd, &self.free[MAX_LENGTH - taps..], x)
     }
 
     /// Equation (6) for every sample of the chunk, given each one's mu e(n).
@@ -135,41 +122,21 @@ impl Weights {
         padded[..taps - self.shape.free].fill(0.0);
     }
 
-    /// The sum in equations (5) and (7) for each sample of the chunk, in O(1) a sample.
+    /// The sum in equations (5) and (7) for each sample of the chunk.
     #[inline(always)]
     pub fn shared_sums(&mut self, x: Input) -> Chunk {
-        let mut sums = [0.0; MAX_CHUNK];
-        if self.shape.shared() == 0 {
-            return sums;
-        }
-        let (entering, leaving) = (x.at_lag(self.shape.free), x.at_lag(self.shape.length));
-        if self.sum_life < x.frames {
-            self.sum = sum(&leaving[..self.shape.shared()]);
-            self.sum_life = LAPS_PER_SUM * self.shape.shared().max(MAX_CHUNK);
-        }
-        self.sum_life -= x.frames;
-
-        let mut changes = [0.0; MAX_CHUNK];
-        for ((change, &new), &old) in changes.iter_mut().zip(entering).zip(leaving) {
-            *change = f64::from(new) - f64::from(old);
-        }
-        let mut running = self.sum;
-        for (out, change) in sums[..x.frames].iter_mut().zip(changes) {
-            running += change;
-            *out = running as f32;
-        }
-        self.sum = running;
-        sums
+        self.sum.next(x, self.shape)
     }
 }
 
-/// Sums in f64, in lanes so that it vectorises.
+/// The output of `weights`, which are whole tiles in the order of the samples that they multiply.
 #[inline(always)]
-fn sum(values: &[f32]) -> f64 {
-    let (groups, rest) = values.as_chunks::<16>();
-    let mut lanes = [0.0; 16];
-    for group in groups {
-        lanes.iter_mut().zip(group).for_each(|(lane, &x)| *lane += f64::from(x));
+pub fn convolve<S: Simd>(simd: S, weights: &[f32], x: Input) -> Chunk {
+    let (samples, mut y) = (x.at_lag(weights.len().max(1) - 1), [0.0; MAX_CHUNK]);
+    match x.frames.div_ceil(S::f32s::LEN) {
+        1 => correlate::<S, 1, TILE>(simd, weights, samples, &mut y),
+        2 => correlate::<S, 2, TILE>(simd, weights, samples, &mut y),
+        _ => correlate::<S, VECTORS, TILE>(simd, weights, samples, &mut y),
     }
-    lanes.into_iter().chain(rest.iter().map(|&x| f64::from(x))).sum()
+    y
 }

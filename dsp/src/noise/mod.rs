@@ -20,7 +20,7 @@ pub use self::bands::{BANDS, band_hz, total};
 use self::bands::{Bands, NO_POWER};
 use self::ceiling::Ceiling;
 use self::closeup::CloseUp;
-use self::decibels::{from_db, greater, lesser};
+pub use self::decibels::{from_db, greater, lesser, to_db};
 use self::gain::Gain;
 use self::material::Detector;
 pub use self::memory::MAX_MEMORY;
