@@ -1,10 +1,11 @@
-//! The signal flow: input, Filter, Noise, mix, output.
+//! The signal flow: input, Filter, Hum, Noise, mix, output.
 
 use fearless_simd::dispatch;
 
 use crate::config::{Config, ConfigError};
 use crate::filter::{self, FilterStage, Sidechain};
 use crate::history::History;
+use crate::hum::HumStage;
 use crate::noise::{self, NoiseStage};
 use crate::ramp::Blend;
 use crate::scope::{self, Scope, Telemetry};
@@ -32,6 +33,7 @@ pub struct Engine {
     /// False until audio flows. Before that nobody can hear a jump, so settings need no ramp.
     running: bool,
     filter: FilterStage,
+    hum: HumStage,
     noise: NoiseStage,
     dry: Vec<Block>,
     wet: Vec<Block>,
@@ -55,6 +57,7 @@ impl Engine {
             latency: if settings.noise.on { noise.latency() } else { 0 },
             running: false,
             filter: FilterStage::new(simd, rate, channels, &settings.filter),
+            hum: HumStage::new(simd, rate, channels, &settings.hum),
             dry: vec![[0.0; BLOCK]; channels],
             wet: vec![[0.0; BLOCK]; channels],
             sidechain: Sidechain { each: vec![[0.0; BLOCK]; channels], pair: [[0.0; BLOCK]; 2] },
@@ -85,6 +88,8 @@ impl Engine {
             filter_restarts: self.filter.restarts(),
             filter_hears: self.filter.hears(),
             alignment: self.filter.alignment(),
+            mains_hz: self.hum.mains_hz(),
+            hum_cancels: self.hum.cancels(),
             voice: self.noise.voice(),
         }
     }
@@ -136,6 +141,7 @@ impl Engine {
     /// Forgets the audio, as at a jump in the timeline, and keeps what was learned.
     pub fn reset(&mut self) {
         self.filter.reset();
+        self.hum.restart(false);
         self.forget_audio();
     }
 
@@ -143,6 +149,7 @@ impl Engine {
     /// drift and the mains' phase are wound back, so that what was learned fits the first sample.
     pub fn rewind(&mut self) {
         self.filter.rewind();
+        self.hum.restart(true);
         self.forget_audio();
     }
 
@@ -171,6 +178,7 @@ impl Engine {
             let mut scope = scope.as_deref_mut().filter(|scope| scope.has_room(frames));
             self.read(channels, references, start, frames);
             self.filter.process(&mut self.wet, &mut self.sidechain, frames, scope.as_deref_mut());
+            self.hum.process(&mut self.wet, frames, scope.as_deref_mut());
             self.reduce_noise(frames);
             self.write(channels, start, frames, scope);
         }
@@ -205,7 +213,7 @@ impl Engine {
             past.push(&dry[..frames]);
             self.late.apply(&mut dry[..frames], past.window(frames, self.noise.latency()));
         }
-        self.noise.process(&mut self.wet, frames, self.late);
+        self.noise.process(&mut self.wet, &self.sidechain.pair, frames, self.late);
         self.late.advance(frames);
     }
 
@@ -232,8 +240,9 @@ impl Engine {
     }
 
     fn apply_settings(&mut self) {
-        let Settings { filter, noise, mix, output_db, listen, bypass } = self.settings;
+        let Settings { filter, hum, noise, mix, output_db, listen, bypass } = self.settings;
         self.filter.set(&filter);
+        self.hum.set(&hum);
         self.noise.set(&noise);
 
         self.late.aim(if noise.on || self.latency > 0 { Blend::SECOND } else { Blend::FIRST });

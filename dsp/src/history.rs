@@ -20,17 +20,19 @@ impl History {
     }
 
     pub fn clear(&mut self) {
-        self.samples.fill(0.0);
-        self.silence = self.capacity;
+        if !self.is_silent() {
+            self.samples.fill(0.0);
+            self.silence = self.capacity;
+        }
     }
 
     /// Appends up to `capacity` samples.
     #[inline]
     pub fn push(&mut self, new: &[f32]) {
-        let zeros = new.iter().rev().take_while(|&&x| x == 0.0).count();
+        let zeros = trailing_zeros(new);
         if zeros < new.len() {
             self.silence = 0;
-        } else if self.silence == self.capacity {
+        } else if self.is_silent() {
             return;
         }
         self.silence = (self.silence + zeros).min(self.capacity);
@@ -57,8 +59,22 @@ impl History {
         &self.samples[self.next + self.capacity - count..]
     }
 
+    /// Whether all of it is digital silence.
+    pub fn is_silent(&self) -> bool {
+        self.silence == self.capacity
+    }
+
     /// How many of the newest samples are digital silence.
     pub fn silence(&self) -> usize {
         self.silence
     }
+}
+
+/// How many of the last `samples` are zero. A silent block is the usual case, and is found fast.
+#[inline]
+pub fn trailing_zeros(samples: &[f32]) -> usize {
+    if samples.last() == Some(&0.0) && samples.iter().fold(0, |any, x| any | x.to_bits()) == 0 {
+        return samples.len();
+    }
+    samples.iter().rev().take_while(|&&x| x == 0.0).count()
 }

@@ -28,12 +28,14 @@ mod config;
 mod engine;
 mod filter;
 mod history;
+mod hum;
 mod noise;
 mod ramp;
 mod restraint;
 mod scope;
 mod settings;
 mod tiles;
+mod transform;
 
 pub use config::{Config, ConfigError, MAX_CHANNELS, RATES};
 pub use engine::Engine;
@@ -44,8 +46,8 @@ pub use noise::{
 };
 pub use scope::{Alignment, Scope, Telemetry, Weights, energy};
 pub use settings::{
-    Adaptation, Algorithm, FilterSettings, Material, NoiseSettings, Output, Rule, Settings, Shape,
-    Source, Stage,
+    Adaptation, Algorithm, FilterSettings, HumSettings, Mains, Material, NoiseSettings, Output,
+    Rule, Settings, Shape, Source, Stage,
 };
 
 /// The most frames that a stage sees at once.

@@ -51,7 +51,8 @@ impl<const N: usize> Restraint<N> {
                 let (pace, kept) = (self.paces[i], 1.0 - self.paces[i]);
                 input[i] = kept * input[i] + pace * before;
                 residual[i] = kept * residual[i] + pace * after;
-                let (room, span) = (self.limits[i] * input[i] - residual[i], self.spans[i] * input[i]);
+                let (room, span) =
+                    (self.limits[i] * input[i] - residual[i], self.spans[i] * input[i]);
                 if room < span {
                     share = lesser(share, greater(room / span, 0.0));
                 }

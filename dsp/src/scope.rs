@@ -16,6 +16,10 @@ pub struct Telemetry {
     pub filter_hears: bool,
     /// Where the `auto` rule has found the sidechain's echo.
     pub alignment: Alignment,
+    /// The frequency of the hum that the Hum stage has found.
+    pub mains_hz: Option<f32>,
+    /// Whether it is taking that hum away. It waits while the hum is gated or out of step.
+    pub hum_cancels: bool,
     /// How the Noise stage treats what it hears, from 0 for music to 1 for speech.
     pub voice: f32,
 }
@@ -49,6 +53,10 @@ pub struct Scope {
     pub filter_input: f32,
     /// The energy that it could not predict.
     pub filter_error: f32,
+    /// The energy that went into the Hum stage, while it knew of any hum.
+    pub hum_input: f32,
+    /// The energy of the hum that it took away.
+    pub hum_removed: f32,
     /// The energy that all stages left of [`Scope::input`], ahead of mix, level and bypass.
     pub cleaned: f32,
     /// The Filter stage's weights, in the first channel.
@@ -83,6 +91,8 @@ impl Default for Scope {
             output: signal(),
             filter_input: 0.0,
             filter_error: 0.0,
+            hum_input: 0.0,
+            hum_removed: 0.0,
             cleaned: 0.0,
             filter: weights(MAX_FILTER_LENGTH),
             noise: weights(MAX_NOISE_LENGTH),
@@ -102,6 +112,7 @@ impl Scope {
     pub fn clear(&mut self) {
         self.input.iter_mut().chain(&mut self.output).for_each(Vec::clear);
         (self.filter_input, self.filter_error, self.cleaned) = (0.0, 0.0, 0.0);
+        (self.hum_input, self.hum_removed) = (0.0, 0.0);
     }
 
     pub(crate) fn has_room(&self, frames: usize) -> bool {

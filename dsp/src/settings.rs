@@ -50,6 +50,17 @@ pub enum Output {
     Prediction,
 }
 
+/// Which mains frequency the Hum stage looks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mains {
+    /// Either.
+    Auto,
+    /// As in most of the world.
+    Hz50,
+    /// As in most of the Americas.
+    Hz60,
+}
+
 /// What the Noise stage must leave unharmed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Material {
@@ -129,6 +140,15 @@ pub struct FilterSettings {
     pub output: Output,
 }
 
+/// The stage that removes mains hum and buzz.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HumSettings {
+    /// Off, the stage passes its input and forgets the hum.
+    pub on: bool,
+    /// Where it looks.
+    pub mains: Mains,
+}
+
 /// The stage that removes noise for which there is no reference.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NoiseSettings {
@@ -150,6 +170,8 @@ pub struct Settings {
     /// The first stage.
     pub filter: FilterSettings,
     /// The second stage.
+    pub hum: HumSettings,
+    /// The third stage.
     pub noise: NoiseSettings,
     /// From 0, the input, to 1, the cleaned signal.
     pub mix: f32,
@@ -199,6 +221,7 @@ impl Default for Settings {
                 delay: 1,
                 output: Output::Residual,
             },
+            hum: HumSettings { on: true, mains: Mains::Auto },
             noise: NoiseSettings {
                 on: true,
                 freeze: false,

@@ -1,12 +1,9 @@
 //! Spectra in tiles of 16 bins, with the real parts in one vector and the imaginary in another.
 
 use std::ops::{Add, Deref, DerefMut, Mul, Sub};
-use std::sync::Arc;
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use realfft::num_complex::Complex32;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
 pub const LANES: usize = 16;
 
@@ -132,67 +129,3 @@ operator!(Sub, sub, |a, b: Self| a.re - b.re, a.im - b.im);
 operator!(Mul, mul, |a, b: Self| a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
 operator!(Mul, mul, |a, b: f32x16<S>| a.re * b, a.im * b);
 operator!(Mul, mul, |a, b: f32| a.re * b, a.im * b);
-
-/// A frame of samples, and the Fourier transform between it and tiles.
-pub struct Transform {
-    pub frame: Vec<f32>,
-    /// Padded with zeros to whole tiles.
-    bins: Vec<Complex32>,
-    scratch: Vec<Complex32>,
-    forward: Arc<dyn RealToComplex<f32>>,
-    inverse: Arc<dyn ComplexToReal<f32>>,
-}
-
-impl Transform {
-    pub fn new(size: usize) -> Self {
-        let mut planner = RealFftPlanner::new();
-        let (forward, inverse) = (planner.plan_fft_forward(size), planner.plan_fft_inverse(size));
-        let scratch = forward.get_scratch_len().max(inverse.get_scratch_len());
-        Self {
-            frame: vec![0.0; size],
-            bins: vec![Complex32::ZERO; (size / 2 + 1).next_multiple_of(LANES)],
-            scratch: vec![Complex32::ZERO; scratch],
-            forward,
-            inverse,
-        }
-    }
-
-    /// How many tiles a spectrum has.
-    pub fn tiles(&self) -> usize {
-        self.bins.len() / LANES
-    }
-
-    /// Transforms the frame, and leaves it spoilt.
-    pub fn forward(&mut self) {
-        // It fails only on wrong lengths, and these come from the plan.
-        let bins = &mut self.bins[..=self.frame.len() / 2];
-        let _ = self.forward.process_with_scratch(&mut self.frame, bins, &mut self.scratch);
-    }
-
-    /// One tile of the last forward transform.
-    #[inline(always)]
-    pub fn get<S: Simd>(&self, simd: S, tile: usize) -> Bins<S> {
-        let (bins, mut parts) = (&self.bins.as_chunks::<LANES>().0[tile], [[0.0; LANES]; 2]);
-        for (lane, bin) in bins.iter().enumerate() {
-            (parts[0][lane], parts[1][lane]) = (bin.re, bin.im);
-        }
-        Bins::load(simd, &parts)
-    }
-
-    /// Sets one tile for the next inverse transform, which needs them all.
-    #[inline(always)]
-    pub fn set<S: Simd>(&mut self, tile: usize, values: Bins<S>) {
-        let Bins { re, im } = values * (1.0 / self.frame.len() as f32);
-        let (re, im): (Lanes, Lanes) = (re.into(), im.into());
-        for (lane, bin) in self.bins.as_chunks_mut::<LANES>().0[tile].iter_mut().enumerate() {
-            *bin = Complex32::new(re[lane], im[lane]);
-        }
-    }
-
-    /// Fills the frame from the tiles that were set.
-    pub fn inverse(&mut self) {
-        let bins = &mut self.bins[..=self.frame.len() / 2];
-        // It objects to an imaginary part in the first or last bin, and rightly ignores it.
-        let _ = self.inverse.process_with_scratch(bins, &mut self.frame, &mut self.scratch);
-    }
-}

@@ -94,7 +94,7 @@ unsafe impl Params for HostParams {
     fn param_map(&self) -> Vec<(String, ParamPtr, String)> {
         let entry = |(parameter, control): (&Parameter, &Control)| {
             let group = match parameter.name.split_once(' ') {
-                Some((stage @ ("Filter" | "Noise"), _)) => stage,
+                Some((stage @ ("Filter" | "Hum" | "Noise"), _)) => stage,
                 _ => "",
             };
             (parameter.id.into(), control.as_ptr(), group.into())

@@ -12,7 +12,7 @@ pub struct Preset {
 }
 
 /// Every preset, the default first.
-pub static PRESETS: [Preset; 5] = [
+pub static PRESETS: [Preset; 6] = [
     Preset { name: "default", help: "Safe on both speech and music.", change: |_| {} },
     Preset {
         name: "voice",
@@ -30,13 +30,18 @@ pub static PRESETS: [Preset; 5] = [
     Preset {
         name: "reference",
         help: "The Filter stage alone: cancels what the sidechain hears, with no latency.",
-        change: |settings| settings.noise.on = false,
+        change: |settings| (settings.hum.on, settings.noise.on) = (false, false),
+    },
+    Preset {
+        name: "hum",
+        help: "The Hum stage alone: cancels mains hum and buzz, with no latency.",
+        change: |settings| (settings.filter.on, settings.noise.on) = (false, false),
     },
     Preset {
         name: "line-enhancer",
         help: "Keeps only what its own past predicts: steady tones out of hiss.",
         change: |settings| {
-            settings.noise.on = false;
+            (settings.hum.on, settings.noise.on) = (false, false);
             settings.filter.source = Source::Own;
             settings.filter.output = Output::Prediction;
             // Past the time for which hiss stays alike, and slow enough not to follow it.

@@ -11,7 +11,7 @@ const LIKENESS: f64 = 0.6;
 
 #[derive(Args)]
 pub struct Choices {
-    /// Where to start: default, voice, music, reference or line-enhancer
+    /// Where to start: default, voice, music, reference, hum or line-enhancer
     #[arg(long, value_name = "NAME", default_value = "default")]
     pub preset: String,
     /// Change a parameter, as in noise.reduction=12dB. `sordino params` lists them

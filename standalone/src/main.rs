@@ -4,6 +4,7 @@ mod choices;
 mod destination;
 mod levels;
 mod listing;
+mod rehearsal;
 mod render;
 mod wav;
 

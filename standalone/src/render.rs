@@ -8,11 +8,12 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use sordino_dsp::{Config, Engine, Output, Settings, Source};
+use sordino_dsp::{Config, Engine, Output, Rule, Settings, Source};
 
 use crate::choices::Choices;
 use crate::destination::Destination;
 use crate::levels::Levels;
+use crate::rehearsal::Rehearsal;
 use crate::wav::{Reader, Writer};
 
 /// The frames read at a time: few system calls, and still within the cache.
@@ -31,6 +32,9 @@ pub struct Job {
     reference: Option<PathBuf>,
     #[command(flatten)]
     choices: Choices,
+    /// Learn from the file first, so that its first second is as clean as its last
+    #[arg(long)]
+    prime: bool,
     /// Replace OUT if it exists
     #[arg(long)]
     force: bool,
@@ -47,15 +51,25 @@ impl Job {
         let settings = self.choices.settings(rate)?;
         self.check_reference(reference.as_ref(), format.rate, &settings)?;
         ensure!(
-            !settings.filter.freeze && !settings.noise.freeze,
-            "a stage that is frozen from the start has learned nothing to remove. Leave freeze off"
+            self.prime || !(settings.filter.freeze || settings.noise.freeze),
+            "a stage that is frozen from the start has learned nothing to remove. \
+             Leave freeze off, or add --prime"
         );
-        let mut engine = Engine::new(Config::new(rate, format.channels), &settings)
+        let config = Config::new(rate, format.channels);
+        let mut engine = Engine::new(config, &settings)
             .with_context(|| format!("cannot clean {}", self.input.display()))?;
 
         let stop = stop_on_signals()?;
         let inputs = [Some(&*self.input), self.reference.as_deref()].into_iter().flatten();
         let destination = Destination::new(&self.output, inputs, self.force)?;
+        let mut rehearsal =
+            Rehearsal { input: &mut input, reference: reference.as_mut(), stop: &stop };
+        if let Some(late_s) = rehearsal.align(config, &settings)? {
+            eprintln!("note: the reference is {:.1} ms late, and was moved ahead", late_s * 1e3);
+        }
+        if self.prime {
+            rehearsal.prime(&mut engine, &settings)?;
+        }
         let mut output = Writer::new(destination.file(), &self.output, &format, input.frames())?;
         let levels = stream(&mut engine, &mut input, reference.as_mut(), &mut output, &stop)?;
         let clipped = output.finish()?;
@@ -92,6 +106,12 @@ impl Job {
         let filter = settings.filter;
         let listens = filter.on && filter.source == Source::Sidechain;
         let name = self.reference.as_deref().unwrap_or(Path::new("")).display();
+        if listens
+            && filter.rule == Rule::Auto
+            && reference.is_some_and(|r| r.format().channels > 2)
+        {
+            eprintln!("warning: only the first two channels of {name} are cancelled");
+        }
         match reference.map(|reference| reference.format().rate) {
             Some(other) if other != rate => {
                 bail!(
@@ -108,9 +128,9 @@ impl Job {
                     "there is nothing to predict from. Add --reference FILE, or --set filter.source=self"
                 )
             }
-            None if listens && !settings.noise.on => {
+            None if listens && !settings.noise.on && !settings.hum.on => {
                 eprintln!(
-                    "warning: with the Noise stage off, nothing is removed without --reference FILE"
+                    "warning: with the Hum and Noise stages off, nothing is removed without --reference FILE"
                 );
             }
             _ => {}

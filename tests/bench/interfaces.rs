@@ -42,7 +42,7 @@ pub fn against_ffmpeg(report: &mut Report) {
     let folder = scene_on_disk();
     for length in [512, 2048] {
         let ours = format!(
-            "render in.wav out.wav --reference reference.wav --preset reference --set filter.length={length}"
+            "render in.wav out.wav --reference reference.wav --preset reference --set filter.rule=normalised --set filter.length={length}"
         );
         let theirs = format!(
             "-nostdin -i reference.wav -i in.wav -filter_complex anlms=order={length}:mu=0.1 -c:a pcm_f32le out.wav"

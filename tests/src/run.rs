@@ -12,7 +12,7 @@ pub const ALGORITHMS: [Algorithm; 3] = [Algorithm::Lms, Algorithm::Wslms, Algori
 /// The Filter stage alone.
 pub fn filter_only(algorithm: Algorithm, rule: Rule) -> Settings {
     let mut settings = Settings::default();
-    settings.noise.on = false;
+    (settings.hum.on, settings.noise.on) = (false, false);
     settings.filter.adaptation.algorithm = algorithm;
     settings.filter.rule = rule;
     settings

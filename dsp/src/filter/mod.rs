@@ -126,7 +126,11 @@ impl FilterStage {
     /// Ends every fade at once.
     pub fn settle(&mut self) {
         self.take_up(self.settings.kernel());
-        if self.in_bands() { self.canceller.settle() } else { self.samples.settle() }
+        if self.in_bands() {
+            self.canceller.settle()
+        } else {
+            self.samples.settle()
+        }
         self.follow_settings();
         self.output.finish();
     }

@@ -86,7 +86,13 @@ impl SampleFilters {
     }
 
     /// Replaces `blocks` with their errors. Unless it is `wanted`, it only listens.
-    pub fn process(&mut self, blocks: &mut [Block], references: &[Block], frames: usize, wanted: bool) {
+    pub fn process(
+        &mut self,
+        blocks: &mut [Block],
+        references: &[Block],
+        frames: usize,
+        wanted: bool,
+    ) {
         self.follow_settings();
         dispatch!(self.simd, simd => self.filter(simd, blocks, references, frames, wanted));
         self.fade.advance(frames);

@@ -5,13 +5,14 @@
 
 use std::f32::consts::PI;
 
-use realfft::num_complex::Complex32;
+use fearless_simd::Level;
+use rustfft::num_complex::Complex32;
 
 use super::harmonic::{Harmonic, Measurement};
 use crate::BLOCK;
-use crate::history::History;
+use crate::history::{History, trailing_zeros};
 use crate::restraint::{Limit, Restraint};
-use crate::tiles::Transform;
+use crate::transform::Transform;
 
 /// The cells in a cycle.
 pub const CELLS: usize = 512;
@@ -47,12 +48,12 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn new() -> Self {
+    pub fn new(simd: Level) -> Self {
         let size = CYCLES * CELLS;
         // Scaled so that a measurement is the spectrum of one cycle.
         let hann = |i| (PI * i as f32 / size as f32).sin().powi(2) * 2.0 / CYCLES as f32;
         let hann = (0..size).map(hann).collect();
-        Self { cycle: Transform::new(CELLS), window: Transform::new(size), hann }
+        Self { cycle: Transform::new(simd, CELLS), window: Transform::new(simd, size), hann }
     }
 }
 
@@ -72,9 +73,9 @@ pub struct Channel {
 }
 
 impl Channel {
-    pub fn new(rate: f32, longest_cycle: usize, harmonics: usize) -> Self {
+    pub fn new(rate: f32, longest_cycle: usize) -> Self {
         Self {
-            harmonics: vec![Harmonic::default(); harmonics],
+            harmonics: Vec::with_capacity(HARMONICS),
             target: [0.0; CELLS],
             table: [0.0; EARLY + CELLS + 2],
             residual: History::new(2 * longest_cycle + BLOCK),
@@ -94,11 +95,13 @@ impl Channel {
     /// Takes the hum from `signal`, which starts at sample `position` of the cycle.
     #[inline(always)]
     pub fn cancel(&mut self, signal: &mut [f32], cycle: Cycle, position: usize) {
-        let zeros = signal.iter().rev().take_while(|&&x| x == 0.0).count();
+        let zeros = trailing_zeros(signal);
         self.silence = zeros + if zeros == signal.len() { self.silence.min(1 << 30) } else { 0 };
 
         let (mut hum, mut residual) = ([0.0; BLOCK], [0.0; BLOCK]);
-        for (n, ((y, e), d)) in (position as i32..).zip(hum.iter_mut().zip(&mut residual).zip(&*signal)) {
+        for (n, ((y, e), d)) in
+            (position as i32..).zip(hum.iter_mut().zip(&mut residual).zip(&*signal))
+        {
             *y = read(&self.table, EARLY as f32 + cycle.first + n as f32 * cycle.stride);
             *e = d - *y;
         }
@@ -112,7 +115,8 @@ impl Channel {
     pub fn measure(&mut self, cycle: Cycle, Bench { window, hann, .. }: &mut Bench) {
         let before = (2.0 * EARLY as f32 / cycle.stride).ceil();
         let samples = self.residual.window(before as usize + cycle.samples(), 0);
-        let (first, stride) = (before - (EARLY as f32 + cycle.first) / cycle.stride, 1.0 / cycle.stride);
+        let (first, stride) =
+            (before - (EARLY as f32 + cycle.first) / cycle.stride, 1.0 / cycle.stride);
         self.cells.rotate_left(1);
         for (c, (cell, played)) in (0..).zip(self.cells[CYCLES - 1].iter_mut().zip(&self.table)) {
             *cell = read(samples, first + c as f32 * stride) + played;

@@ -2,10 +2,12 @@
 
 use std::f32::consts::PI;
 
+use fearless_simd::Level;
+
 use crate::noise::to_db;
 use crate::scope::energy;
 use crate::settings::Mains;
-use crate::tiles::Transform;
+use crate::transform::Transform;
 use crate::{Block, NEGLIGIBLE};
 
 const NOMINAL_HZ: [f32; 2] = [50.0, 60.0];
@@ -51,7 +53,7 @@ pub struct Finder {
 }
 
 impl Finder {
-    pub fn new(rate: f32) -> Self {
+    pub fn new(simd: Level, rate: f32) -> Self {
         let (hop, size) = ((rate / CELL_HZ).round() as usize * HOP, HOPS * HOP);
         Self {
             hop: vec![0.0; hop],
@@ -60,7 +62,7 @@ impl Finder {
             cells: vec![[0.0; HOP]; HOPS],
             hops: 0,
             hann: (0..size).map(|i| (PI * (i as f32 + 0.5) / size as f32).sin().powi(2)).collect(),
-            transform: Transform::new(size),
+            transform: Transform::new(simd, size),
             votes: [[0.0; CANDIDATES]; 2],
         }
     }
@@ -138,7 +140,9 @@ impl Finder {
             for k in 1..=HARMONICS {
                 let weight = pace * if k <= LOW_HARMONICS { LOW_VOTES } else { 1.0 };
                 let bin = |c| (k as f32 * candidate_hz(nominal, c) / bin_hz).round() as usize;
-                for (bin, vote) in (bin(0)..=bin(CANDIDATES - 1)).filter_map(|b| line(&self.transform, b)) {
+                for (bin, vote) in
+                    (bin(0)..=bin(CANDIDATES - 1)).filter_map(|b| line(&self.transform, b))
+                {
                     for (c, votes) in votes.iter_mut().enumerate() {
                         let miss = (k as f32 * candidate_hz(nominal, c) - bin * bin_hz) / NEAR_HZ;
                         *votes += weight * vote * (1.0 - miss * miss).max(0.0);

@@ -3,7 +3,7 @@
 //! The step falls while anything else sounds near the harmonic, so it learns in the pauses, and a
 //! note beside it passes by.
 
-use realfft::num_complex::Complex32;
+use rustfft::num_complex::Complex32;
 
 use crate::NEGLIGIBLE;
 
@@ -41,11 +41,16 @@ pub struct Harmonic {
 }
 
 impl Harmonic {
-    /// The weight, as far as it is more than a guess.
+    /// From 0 for a weight that is a mere guess, to 1.
+    #[inline(always)]
+    pub fn certainty(&self) -> f32 {
+        let power = self.weight.norm_sqr();
+        power / (power + CAUTION * self.variance + NO_POWER)
+    }
+
     #[inline(always)]
     pub fn played(&self) -> Complex32 {
-        let power = self.weight.norm_sqr();
-        self.weight * (power / (power + CAUTION * self.variance + NO_POWER))
+        self.weight * self.certainty()
     }
 
     /// The inverse of all the power in sight. It makes every harmonic's evidence count alike.

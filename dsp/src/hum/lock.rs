@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use realfft::num_complex::Complex32;
+use rustfft::num_complex::Complex32;
 
 use super::channel::{Bench, CELLS, CYCLES, Channel, Cycle, HARMONICS};
 use crate::clock::{Clock, Habits, Timing};
@@ -12,7 +12,13 @@ const G_WANDER: f32 = 1e-4;
 const G_JITTER: f32 = 1e-6;
 const G_ALARM: f32 = 1e-3;
 /// A power grid.
-const GRID: Habits = Habits { spread: G_SPREAD, wander: G_WANDER, jitter_s: G_JITTER, alarm: G_ALARM, most_drift: 0.01 };
+const GRID: Habits = Habits {
+    spread: G_SPREAD,
+    wander: G_WANDER,
+    jitter_s: G_JITTER,
+    alarm: G_ALARM,
+    most_drift: 0.01,
+};
 
 /// The prediction's worth is judged over this long.
 const VERDICT_S: f32 = 0.1;
@@ -97,7 +103,11 @@ impl Lock {
 
         let mut timing = Timing::default();
         if self.cycles > CYCLES {
-            if self.holds() { self.judge(channels) } else { self.seek(channels, bench) }
+            if self.holds() {
+                self.judge(channels)
+            } else {
+                self.seek(channels, bench)
+            }
             if self.holds() {
                 timing = self.learn(channels);
             }
@@ -113,12 +123,14 @@ impl Lock {
     fn learn(&mut self, channels: &mut [Channel]) -> Timing {
         let mut timing = Timing::default();
         for Channel { harmonics, .. } in channels {
-            let usual = harmonics.iter().map(|h| h.played().norm_sqr()).sum::<f32>() / HARMONICS as f32;
+            let usual =
+                harmonics.iter().map(|h| h.played().norm_sqr()).sum::<f32>() / HARMONICS as f32;
             for (k, harmonic) in (1..).zip(harmonics) {
                 let (prediction, omega) = (harmonic.played(), TAU * k as f32 / self.period_s);
                 let (error, trust) = harmonic.learn(self.period_s, usual);
                 let (pull, power) = ((prediction * error.conj()).im, prediction.norm_sqr());
-                timing += Timing::new(pull * trust * omega, power * trust * omega * omega);
+                timing +=
+                    Timing { pull: trust * omega * pull, precision: trust * omega * omega * power };
             }
         }
         timing
@@ -155,7 +167,8 @@ impl Lock {
         }
         bench.cycle.synthesise(products.into_iter());
         let agreement = |cell: usize| bench.cycle.frame[cell % CELLS];
-        let best = (0..CELLS).fold(0, |best, c| if agreement(c) > agreement(best) { c } else { best });
+        let best =
+            (0..CELLS).fold(0, |best, c| if agreement(c) > agreement(best) { c } else { best });
         let [before, peak, after] = [best + CELLS - 1, best, best + 1].map(agreement);
         if peak <= (MATCH * stake).max(ENOUGH_HARMONICS.min(MATCH * count)) {
             self.lost_s = self.lost_s.map(|seconds| seconds + self.period_s);

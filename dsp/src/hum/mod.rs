@@ -13,9 +13,9 @@ use self::channel::{Bench, Channel, HARMONICS};
 use self::finder::Finder;
 use self::harmonic::Harmonic;
 use self::lock::Lock;
+use crate::Block;
 use crate::scope::{Scope, energy};
 use crate::settings::{HumSettings, Mains};
-use crate::Block;
 
 /// No cycle is slower than this, whatever steers it.
 const LOWEST_HZ: f32 = 45.0;
@@ -43,11 +43,11 @@ impl HumStage {
             simd,
             rate,
             settings: *settings,
-            finder: Finder::new(rate),
+            finder: Finder::new(simd, rate),
             lock: None,
             leaving: false,
             channels: (0..channels).map(|_| Channel::new(rate, longest_cycle)).collect(),
-            bench: Bench::new(),
+            bench: Bench::new(simd),
         }
     }
 
@@ -85,7 +85,8 @@ impl HumStage {
         let mut start = 0;
         while start < frames && (self.settings.on || self.lock.is_some()) {
             let in_cycle = self.lock.as_ref().map(|lock| lock.cycle.samples() - lock.position);
-            let part = start..frames.min(start + self.finder.room().min(in_cycle.unwrap_or(frames)));
+            let part =
+                start..frames.min(start + self.finder.room().min(in_cycle.unwrap_or(frames)));
             start = part.end;
 
             let looked = dispatch!(self.simd, _ => self.finder.hear(blocks, part.clone()));
@@ -121,7 +122,8 @@ impl HumStage {
 
         lock.end_cycle(&mut self.channels, &mut self.bench);
         let HumSettings { on, mains } = self.settings;
-        let other = self.finder.found(mains).is_some_and(|hz| (hz - lock.hz()).abs() > OTHER_HUM_HZ);
+        let other =
+            self.finder.found(mains).is_some_and(|hz| (hz - lock.hz()).abs() > OTHER_HUM_HZ);
         self.leaving = !on || other || !mains.admits(lock.hz()) || lock.is_given_up();
         for channel in &mut self.channels {
             channel.synthesise(lock.holds() && !self.leaving, &mut self.bench.cycle);

@@ -10,6 +10,7 @@ mod material;
 mod memory;
 mod minimum;
 mod predictor;
+mod residual;
 mod stft;
 mod tracker;
 
@@ -25,6 +26,7 @@ use self::gain::Gain;
 use self::material::Detector;
 pub use self::memory::MAX_MEMORY;
 pub use self::predictor::MAX_LENGTH;
+use self::residual::Residual;
 use self::stft::{Analysis, Synthesis};
 use self::tracker::Tracker;
 use crate::history::History;
@@ -63,6 +65,7 @@ pub struct NoiseStage {
     analysis: Analysis,
     synthesis: Synthesis,
     tracker: Tracker,
+    residual: Residual,
     closeup: CloseUp,
     ceiling: Ceiling,
     detector: Detector,
@@ -89,6 +92,7 @@ impl NoiseStage {
             spectra: vec![analysis.make_spectrum(); channels],
             removed: vec![vec![0.0; 2 * hop]; channels],
             bins: vec![0.0; size / 2 + 1],
+            residual: Residual::new(&analysis, rate, voice_bands),
             analysis,
             synthesis,
             tracker: Tracker::new(settings, voice_bands),
@@ -124,6 +128,7 @@ impl NoiseStage {
 
     pub fn relearn(&mut self) {
         self.tracker.clear();
+        self.residual.forget_weights();
         self.closeup.clear();
         (self.ceiling, self.detector) = (Ceiling::new(), Detector::new());
     }
@@ -136,12 +141,19 @@ impl NoiseStage {
     /// Forgets the audio, and keeps the noise that it has learned.
     pub fn reset(&mut self) {
         self.inputs.iter_mut().for_each(History::clear);
+        self.residual.forget_input();
         self.removed.iter_mut().for_each(|removed| removed.fill(0.0));
         (self.position, self.sounding) = (0, 0);
     }
 
     /// Replaces `blocks` with the later, cleaned signal, as far as `late` says.
-    pub fn process(&mut self, blocks: &mut [Block], frames: usize, mut late: Blend) {
+    pub fn process(
+        &mut self,
+        blocks: &mut [Block],
+        sidechain: &[Block; 2],
+        frames: usize,
+        mut late: Blend,
+    ) {
         if late.rests_at(Blend::FIRST) {
             // It still listens, so that it has a past to fade in from.
             self.inputs
@@ -157,6 +169,7 @@ impl NoiseStage {
             for (input, block) in self.inputs.iter_mut().zip(&*blocks) {
                 input.push(&block[start..start + count]);
             }
+            self.residual.hear(sidechain, start..start + count);
             self.position = (self.position + count) % self.hop;
             if self.position == 0 {
                 dispatch!(self.simd, _ => self.frame());
@@ -180,7 +193,8 @@ impl NoiseStage {
         self.learn(&power);
         self.glide();
 
-        let gain = self.gain.next(&power, &self.noise(), self.voice);
+        let unwanted = self.with_residual(&power, self.noise());
+        let gain = self.gain.next(&power, &unwanted, self.voice);
 
         // Subtracting what is removed, not rebuilding what is kept, is exact where nothing is.
         bands::spread(&bands::each!(|b| 1.0 - greater(gain[b], self.least_gain)), &mut self.bins);
@@ -197,6 +211,20 @@ impl NoiseStage {
             let under_music = lesser(tracked[b], ceiling[b]);
             (1.0 - self.voice) * under_music + self.voice * tracked[b]
         })
+    }
+
+    /// Adds what is left of the sidechain. Music has too few pauses to tell that by, and is spared.
+    #[inline(always)]
+    fn with_residual(&mut self, power: &Bands, noise: Bands) -> Bands {
+        if !self.residual.analyse(&mut self.analysis, &mut self.bins) {
+            return noise;
+        }
+        let residual = self.residual.predict(power, &noise, self.is_clear_of_silence());
+        bands::each!(|b| noise[b] + self.voice * residual[b])
+    }
+
+    fn is_clear_of_silence(&self) -> bool {
+        self.sounding >= self.analysis.size() * 3 / 4
     }
 
     /// Each band's power, averaged over the channels so that one gain keeps their image.
@@ -221,7 +249,7 @@ impl NoiseStage {
     fn learn(&mut self, power: &Bands) {
         let silent = self.inputs.iter().all(|input| input.silence() >= self.hop);
         self.sounding = if silent { 0 } else { self.sounding.saturating_add(self.hop) };
-        if self.sounding >= self.analysis.size() * 3 / 4 && !self.settings.freeze {
+        if self.is_clear_of_silence() && !self.settings.freeze {
             self.tracker.learn(power);
         }
         let minds_music = self.settings.material != Material::Voice;

@@ -1,8 +1,8 @@
 //! The one definition of every parameter.
 
 use sordino_dsp::{
-    Algorithm, MAX_FILTER_DELAY, MAX_FILTER_LENGTH, MAX_NOISE_LENGTH, Material, Output, Rule,
-    Source,
+    Algorithm, MAX_FILTER_DELAY, MAX_FILTER_LENGTH, MAX_NOISE_LENGTH, Mains, Material, Output,
+    Rule, Source,
 };
 
 use super::{Kind, Parameter, Tap, Value};
@@ -67,8 +67,8 @@ parameters! {
     "filter.free", "Filter Free Taps", filter.adaptation.free,
         taps(0, MAX_FILTER_LENGTH, Tap::Sample),
         "K, the taps that have a weight of their own under PWS.";
-    "filter.rule", "Filter Rule", filter.rule, Kind::Choice(&["normalised", "fixed"]),
-        "Whether the steps are relative to the optimal step, or the raw mu.";
+    "filter.rule", "Filter Rule", filter.rule, Kind::Choice(&["normalised", "fixed", "auto"]),
+        "What the steps are relative to: the current error, nothing, or each band's optimal step.";
     "filter.step", "Filter Step", filter.adaptation.step, FILTER_STEP,
         "How fast the free weights learn.";
     "filter.shared_step", "Filter Shared Step", filter.adaptation.shared_step, FILTER_STEP,
@@ -85,6 +85,11 @@ parameters! {
         "Holds the estimate of the noise, like a noise print, and saves it with the project.";
     "filter.freeze", "Filter Freeze", filter.freeze, Kind::Switch,
         "Holds the weights, and saves them with the project.";
+
+    "hum.on", "Hum On", hum.on, Kind::Switch,
+        "The Hum stage, which cancels mains hum and buzz when it finds any.";
+    "hum.mains", "Hum Mains", hum.mains, Kind::Choice(&["auto", "50", "60"]),
+        "The mains frequency that it looks for, in Hz.";
 }
 
 /// A field of the settings, as a parameter's value.
@@ -117,9 +122,10 @@ field!(Option<f32>, |x| x, |value| value);
 field!(Option<usize>, |x| x.map(|x| x as f32), |value| value.map(|x| x as usize));
 field!(bool: false, true);
 field!(Algorithm: Algorithm::Lms, Algorithm::Wslms, Algorithm::Pws);
+field!(Mains: Mains::Auto, Mains::Hz50, Mains::Hz60);
 field!(Material: Material::Auto, Material::Voice, Material::Music);
 field!(Output: Output::Residual, Output::Prediction);
-field!(Rule: Rule::Normalised, Rule::Fixed);
+field!(Rule: Rule::Normalised, Rule::Fixed, Rule::Auto);
 field!(Source: Source::Sidechain, Source::Own);
 
 #[cfg(test)]

@@ -48,6 +48,22 @@ impl Reader {
         self.frames
     }
 
+    /// Goes back to the first frame.
+    pub fn rewind(&mut self) -> Result<()> {
+        let read = (self.frames - self.unread) * self.format.frame_bytes() as u64;
+        self.file.seek_relative(-(read as i64))?;
+        self.unread = self.frames;
+        Ok(())
+    }
+
+    /// Leaves out the next `frames` for good.
+    pub fn trim(&mut self, frames: u64) -> Result<()> {
+        let frames = frames.min(self.unread);
+        self.file.seek_relative((frames * self.format.frame_bytes() as u64) as i64)?;
+        (self.frames, self.unread) = (self.frames - frames, self.unread - frames);
+        Ok(())
+    }
+
     /// Fills `channels`, with silence past the file's end. Returns how many frames were audio.
     pub fn read(&mut self, channels: &mut [Vec<f32>]) -> Result<usize> {
         let frames = self.unread.min(channels[0].len() as u64) as usize;

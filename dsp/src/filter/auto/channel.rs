@@ -84,12 +84,7 @@ impl Channel {
     }
 
     /// Cancels the samples from `position` in the block on, which the references have just heard.
-    pub fn cancel(
-        &mut self,
-        signal: &mut [f32],
-        position: usize,
-        references: &[Reference; 2],
-    ) {
+    pub fn cancel(&mut self, signal: &mut [f32], position: usize, references: &[Reference; 2]) {
         let frames = signal.len();
         self.input[position..][..frames].copy_from_slice(signal);
         if self.share.rests_at(0.0) {
@@ -108,24 +103,19 @@ impl Channel {
     }
 
     /// Adds what the head and the shared weight make of the newest samples.
-    fn add_present(
-        &self,
-        y: &mut [f32],
-        position: usize,
-        references: &[Reference; 2],
-    ) {
+    fn add_present(&self, y: &mut [f32], position: usize, references: &[Reference; 2]) {
         dispatch!(self.grid.simd, simd => {
-            for (r, reference) in references.iter().enumerate().filter(|(_, x)| !x.is_silent()) {
-                let w = self.shared[r].weight;
-                y.iter_mut().zip(&reference.sums[position..]).for_each(|(y, sum)| *y += w * sum);
-                if self.has_head {
-                    for (start, x) in chunks(simd, &reference.past, y.len(), 0) {
-                        let head = convolve(simd, &self.heads[r], x);
-                        y[start..start + x.frames].iter_mut().zip(head).for_each(|(y, head)| *y += head);
-                    }
+        for (r, reference) in references.iter().enumerate().filter(|(_, x)| !x.is_silent()) {
+            let w = self.shared[r].weight;
+            y.iter_mut().zip(&reference.sums[position..]).for_each(|(y, sum)| *y += w * sum);
+            if self.has_head {
+                for (start, x) in chunks(simd, &reference.past, y.len(), 0) {
+                    let head = convolve(simd, &self.heads[r], x);
+                    y[start..start + x.frames].iter_mut().zip(head).for_each(|(y, head)| *y += head);
                 }
             }
-            });
+        }
+        });
     }
 
     /// Finds the errors in the block that has ended. Neither a mute nor clipping says anything of

@@ -6,7 +6,7 @@ use super::kalman::NO_POWER;
 /// How long the two filters' errors are compared.
 const RACE_S: f32 = 0.15;
 /// A lead is a difference of two errors over their sum. This much of it comes about by chance.
-const CHANCE_LEAD: f32 = 0.1;
+const CHANCE_LEAD: f32 = 0.05;
 /// How much of a band's lead is that of the whole spectrum. What moves, moves every band.
 const COMMON_LEAD: f32 = 0.3;
 /// The filter that trails by a whole lead becomes the other in this time.
@@ -21,8 +21,8 @@ const USUAL_WEIGHT: f32 = 1.0;
 const LEAK_S: f32 = 0.3;
 /// The prediction is used once its benefit is this far beyond chance, and until its harm is.
 const USUAL_LEAD: f32 = 0.001;
-const PROOF: f32 = 0.5;
-const DISPROOF: f32 = 0.3;
+const PROOF: f32 = 0.35;
+const DISPROOF: f32 = 0.6;
 
 /// One block's energies in one tile.
 pub struct Energies {
@@ -80,7 +80,8 @@ impl Judge {
         let record = &mut self.tiles[tile];
         record.usual += self.grid.pace(USUAL_S) * (prediction + NO_POWER - record.usual);
         let total = input + steady_error + USUAL_WEIGHT * record.usual + NO_POWER;
-        let lead = (steady_error - agile_error) / (steady_error + agile_error + USUAL_LEAD * record.usual + NO_POWER);
+        let lead = (steady_error - agile_error)
+            / (steady_error + agile_error + USUAL_LEAD * record.usual + NO_POWER);
         for (mean, now, seconds) in [
             (&mut record.lead, lead, RACE_S),
             (&mut record.benefit, (input - steady_error) / total, WORTH_S),

@@ -14,21 +14,22 @@
 
 use std::ops::Range;
 
-use fearless_simd::f32x16;
 use fearless_simd::dispatch;
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::path::Path;
 use super::reference::Reference;
 use super::{Grid, Heard};
-use crate::tiles::{Bins, LANES, Lanes, Spectrum, Tiles, Transform, load};
+use crate::tiles::{Bins, LANES, Lanes, Spectrum, Tiles, load};
+use crate::transform::Transform;
 
 /// c. It would be a half, as the error fills half a frame, if the partitions heard unrelated things.
-const CERTAINTY: f32 = 0.35;
+const CERTAINTY: f32 = 0.55;
 /// N is the error's power in this block, with a trace of the time before.
 const NOISE_S: f32 = 0.004;
 /// Half a frame of error has half the power of a whole one.
-const NOISE_WEIGHT: f32 = 2.0;
+const NOISE_WEIGHT: f32 = 1.2;
 /// The power of an empty bin. It keeps every ratio finite.
 pub const NO_POWER: f32 = 1e-16;
 /// How far the error's power is smoothed to either side, in bins.
@@ -113,7 +114,8 @@ impl Kalman {
         for (t, (noise, trust)) in self.noise.iter_mut().zip(&mut self.trust).enumerate() {
             let mut blurred = f32x16::splat(simd, 0.0);
             for (i, share) in [0.1, 0.25, 0.3, 0.25, 0.1].into_iter().enumerate() {
-                blurred += f32x16::from_slice(simd, &self.error_power[t * LANES + i..][..LANES]) * share;
+                blurred +=
+                    f32x16::from_slice(simd, &self.error_power[t * LANES + i..][..LANES]) * share;
             }
             let n = load(simd, noise) * (1.0 - pace) + blurred * pace;
             let doubt = load(simd, &self.expected[t][2]);
@@ -124,11 +126,11 @@ impl Kalman {
     /// Leaves the expected signal in the second half of the frame.
     pub fn synthesise(&self, transform: &mut Transform) {
         dispatch!(self.grid.simd, simd => {
-            for (t, expected) in self.expected.iter().enumerate() {
-                transform.set(t, Bins::load(simd, expected));
-            }
-            transform.inverse();
-            });
+        for (t, expected) in self.expected.iter().enumerate() {
+            transform.set(t, Bins::load(simd, expected));
+        }
+        transform.inverse();
+        });
     }
 
     /// Updates one tile from the error, and multiplies its weights by `turn`.
@@ -146,7 +148,8 @@ impl Kalman {
         let pace = f32x16::splat(simd, self.grid.pace(self.change.seconds));
         let (novelty, partitions) = (prior * self.change.novelty, window.partitions());
 
-        for (path, reference) in self.paths.iter_mut().zip(references).filter(|(_, x)| x.is_live()) {
+        for (path, reference) in self.paths.iter_mut().zip(references).filter(|(_, x)| x.is_live())
+        {
             let mut spectra = reference.spectra(tile, partitions.start);
             let weights = &mut path.tile(tile)[partitions.clone()];
             for (weight, &share) in weights.iter_mut().zip(&window.profile[partitions.start..]) {
@@ -167,19 +170,19 @@ impl Kalman {
         ahead: usize,
     ) {
         dispatch!(self.grid.simd, simd => {
-            for (path, reference) in self.paths.iter_mut().zip(references).filter(|(_, x)| x.is_live()) {
-                for (t, expected) in self.expected.iter_mut().enumerate() {
-                    let (mut y, mut doubt) = (Bins::load(simd, expected), load(simd, &expected[2]));
-                    let mut spectra = reference.spectra(t, partitions.start - ahead);
-                    for weight in &path.tile(t)[partitions.clone()] {
-                        let x = Bins::load(simd, spectra.older());
-                        y = y.add_product(Bins::load(simd, weight), x);
-                        doubt = load(simd, &weight[2]).mul_add(x.power(), doubt);
-                    }
-                    y.store(expected);
-                    expected[2] = doubt.into();
+        for (path, reference) in self.paths.iter_mut().zip(references).filter(|(_, x)| x.is_live()) {
+            for (t, expected) in self.expected.iter_mut().enumerate() {
+                let (mut y, mut doubt) = (Bins::load(simd, expected), load(simd, &expected[2]));
+                let mut spectra = reference.spectra(t, partitions.start - ahead);
+                for weight in &path.tile(t)[partitions.clone()] {
+                    let x = Bins::load(simd, spectra.older());
+                    y = y.add_product(Bins::load(simd, weight), x);
+                    doubt = load(simd, &weight[2]).mul_add(x.power(), doubt);
                 }
+                y.store(expected);
+                expected[2] = doubt.into();
             }
-            });
+        }
+        });
     }
 }

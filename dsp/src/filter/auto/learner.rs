@@ -16,14 +16,15 @@ use super::prior::Prior;
 use super::window::Window;
 use super::{Grid, Heard};
 use crate::clock::Timing;
-use crate::tiles::{Bins, LANES, Lanes, Spectrum, Transform, bin_numbers, load};
+use crate::tiles::{Bins, LANES, Lanes, Spectrum, bin_numbers, load};
+use crate::transform::Transform;
 
 /// Drift is measured up to here. Above, little is cancelled until it is known.
 const TIMING_HZ: f32 = 6000.0;
 const STEADY_S: f32 = 1000.0;
-const STEADY_NOVELTY: f32 = 0.01;
-const AGILE_S: f32 = 2.0;
-const AGILE_NOVELTY: f32 = 0.1;
+const STEADY_NOVELTY: f32 = 0.02;
+const AGILE_S: f32 = 0.7;
+const AGILE_NOVELTY: f32 = 0.4;
 
 pub struct Learner {
     grid: Grid,
@@ -120,7 +121,8 @@ impl Learner {
         }
 
         for t in 0..self.grid.tiles {
-            let (d, e) = (Bins::load(simd, &self.input[t]), Bins::load(simd, &self.steady.error[t]));
+            let (d, e) =
+                (Bins::load(simd, &self.input[t]), Bins::load(simd, &self.steady.error[t]));
             self.input_power[t] = d.power().into();
             let energies = Energies {
                 input: d.power().reduce_sum(),
@@ -140,10 +142,14 @@ impl Learner {
     #[inline(always)]
     fn timing<S: Simd>(&self, simd: S) -> Timing {
         let mut timing = Timing::default();
-        for t in 0..((TIMING_HZ * 2.0 * self.grid.block_s()) as usize / LANES).min(self.grid.tiles - 1) {
+        for t in
+            0..((TIMING_HZ * 2.0 * self.grid.block_s()) as usize / LANES).min(self.grid.tiles - 1)
+        {
             let (d, e) = (windowed(simd, &self.input, t), windowed(simd, &self.steady.error, t));
             let omega = bin_numbers(simd, t) * (PI / self.grid.block_s());
-            timing += Timing::of(d - e, e, load(simd, &self.steady.trust[t]), omega);
+            let (y, weight) = (d - e, load(simd, &self.steady.trust[t]) * omega);
+            timing.pull += (weight * (y * e.conj()).im).reduce_sum();
+            timing.precision += (weight * omega * y.power()).reduce_sum();
         }
         timing
     }
@@ -156,32 +162,32 @@ impl Learner {
         slip: f32,
     ) {
         dispatch!(self.grid.simd, simd => {
-            let partitions = window.partitions();
+        let partitions = window.partitions();
+        if self.taught {
+            self.prior.follow(simd, &self.input_power, reference_power);
+        }
+        for t in 0..self.grid.tiles {
+            let (mut revision, mut verdict) = (None, Verdict::default());
             if self.taught {
-                self.prior.follow(simd, &self.input_power, reference_power);
+                (revision, verdict) = (self.prior.revise(simd, t), self.judge.verdict(t));
             }
-            for t in 0..self.grid.tiles {
-                let (mut revision, mut verdict) = (None, Verdict::default());
-                if self.taught {
-                    (revision, verdict) = (self.prior.revise(simd, t), self.judge.verdict(t));
-                }
-                let prior = load(simd, &self.prior.power[t]);
-                let turn = Bins::delay(bin_numbers(simd, t) * (PI * slip / self.grid.block as f32));
-                self.steady.update(simd, t, heard, prior, turn);
-                self.agile.update(simd, t, heard, prior, turn);
+            let prior = load(simd, &self.prior.power[t]);
+            let turn = Bins::delay(bin_numbers(simd, t) * (PI * slip / self.grid.block as f32));
+            self.steady.update(simd, t, heard, prior, turn);
+            self.agile.update(simd, t, heard, prior, turn);
 
-                for r in (0..2).filter(|&r| references[r].is_live()) {
-                    let [steady, agile] = self.paths(r).map(|path| &mut path.tile(t)[partitions.clone()]);
-                    if let Some(revision) = revision {
-                        revision.apply(simd, steady, &window.profile[partitions.start..]);
-                        revision.apply(simd, agile, &window.profile[partitions.start..]);
-                    }
-                    shrink(simd, steady, verdict.leak);
-                    approach::<3>(simd, steady, agile, verdict.catch_up);
-                    approach::<2>(simd, agile, steady, verdict.fall_back);
+            for r in (0..2).filter(|&r| references[r].is_live()) {
+                let [steady, agile] = self.paths(r).map(|path| &mut path.tile(t)[partitions.clone()]);
+                if let Some(revision) = revision {
+                    revision.apply(simd, steady, &window.profile[partitions.start..]);
+                    revision.apply(simd, agile, &window.profile[partitions.start..]);
                 }
+                shrink(simd, steady, verdict.leak);
+                approach::<3>(simd, steady, agile, verdict.catch_up);
+                approach::<2>(simd, agile, steady, verdict.fall_back);
             }
-            });
+        }
+        });
     }
 
     /// Constrains the steady filter's first partition, whose taps are played.

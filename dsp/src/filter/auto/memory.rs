@@ -33,7 +33,8 @@ impl Canceller {
     pub fn recall(&mut self, memory: &[f32]) -> Option<()> {
         let (&[rate, tag, length, free, start, onset, references], weights) =
             memory.split_first_chunk()?;
-        let [length, free, start, references] = [length, free, start, references].map(|x| x as usize);
+        let [length, free, start, references] =
+            [length, free, start, references].map(|x| x as usize);
         let fits = (rate, tag) == (self.grid.rate, TAG) && start as f32 <= MAX_ALIGNMENT_S * rate;
         let sound = free <= length && (1..=MAX_LENGTH).contains(&length) && references <= 2;
         (fits && sound && weights.len() > references * (1 + free)).then_some(())?;
@@ -59,8 +60,8 @@ impl Canceller {
 
     /// Forgets the audio, and takes back the drift that was followed since it began.
     pub fn rewind(&mut self) {
-        let (slipped, window) = (self.slipped, &mut self.heard.window);
-        let whole = slipped.round();
+        let slipped = self.clock.drift() * (self.followed as f32 * self.grid.block as f32);
+        let (whole, window) = (slipped.round(), &mut self.heard.window);
         for Channel { learner, .. } in &mut self.channels {
             learner.constrain_steady(window, &mut self.bench);
             for (steady, agile) in learner.steady.paths.iter_mut().zip(&mut learner.agile.paths) {
@@ -73,9 +74,9 @@ impl Canceller {
                 }
             }
         }
-        window.place(window.shape, window.onset - whole as f32);
+        window.place(window.shape, window.onset - whole);
         self.reset();
-        (self.slipped, self.owed) = (slipped - whole, (whole - slipped) as f32);
+        self.owed += whole - slipped;
         self.reload();
     }
 

@@ -37,16 +37,18 @@ pub const OPTIMAL_STEP: f32 = 1.0;
 
 /// About one block. It parts the harmonics of a voice, and still fits between its syllables.
 const BLOCK_S: f32 = 0.021;
-const LEAN_S: f32 = 0.5;
-const LEAN0: f32 = 0.3;
 const ALARM: f32 = 1e-4;
-const CAP: f32 = 10.0;
 const CLOCK_SPREAD: f32 = 1e-5;
 const CLOCK_WANDER: f32 = 1e-7;
 const CLOCK_JITTER_S: f32 = 1e-7;
 /// Two sound cards' crystals.
-const CRYSTALS: Habits =
-    Habits { spread: CLOCK_SPREAD, wander: CLOCK_WANDER, jitter_s: CLOCK_JITTER_S, lean_s: LEAN_S, lean0: LEAN0, alarm: ALARM, cap: CAP };
+const CRYSTALS: Habits = Habits {
+    spread: CLOCK_SPREAD,
+    wander: CLOCK_WANDER,
+    jitter_s: CLOCK_JITTER_S,
+    alarm: ALARM,
+    most_drift: 4e-4,
+};
 /// A smaller drift is taken for none, and is not followed through digital silence.
 const LEAST_DRIFT: f32 = 1e-6;
 /// The most that the weights are delayed in a block, in samples. Any more waits for the next.
@@ -118,8 +120,9 @@ pub struct Canceller {
     news: Option<f32>,
     found: Option<f32>,
     clock: Clock,
-    /// The samples by which the weights have been delayed since the audio began, and have yet to be.
-    slipped: f64,
+    /// For how many blocks since the audio began the weights have followed the clock.
+    followed: u64,
+    /// The samples by which they have yet to be delayed.
     owed: f32,
 }
 
@@ -137,13 +140,13 @@ impl Canceller {
             position: 0,
             heard: Heard { references, window: Window::new(grid, shape) },
             channels: (0..channels).map(|_| Channel::new(grid)).collect(),
-            bench: Bench::new(grid.block),
+            bench: Bench::new(grid),
             reference_power: vec![[0.0; LANES]; grid.tiles],
             survey: Survey::new(grid),
             news: None,
             found: None,
             clock: Clock::new(CRYSTALS),
-            slipped: 0.0,
+            followed: 0,
             owed: 0.0,
         };
         canceller.set(settings);
@@ -189,7 +192,7 @@ impl Canceller {
         self.heard.references.iter_mut().for_each(Reference::forget_input);
         self.channels.iter_mut().for_each(Channel::forget_input);
         self.survey.clear();
-        (self.position, self.news, self.slipped) = (0, None, 0.0);
+        (self.position, self.news, self.followed) = (0, None, 0);
     }
 
     /// Takes up the settings at once. Only for before the audio begins.
@@ -201,7 +204,13 @@ impl Canceller {
 
     /// Cancels `blocks` in place, and replaces the `sidechain`'s left and right with its mid and
     /// side, as late as their echo. Unless it is `wanted`, it sleeps.
-    pub fn process(&mut self, blocks: &mut [Block], sidechain: &mut [Block; 2], frames: usize, wanted: bool) {
+    pub fn process(
+        &mut self,
+        blocks: &mut [Block],
+        sidechain: &mut [Block; 2],
+        frames: usize,
+        wanted: bool,
+    ) {
         if !wanted {
             return self.reset();
         }
@@ -244,7 +253,7 @@ impl Canceller {
         }
     }
 
-    fn end_block(&mut self,) {
+    fn end_block(&mut self) {
         let (was_awake, drifts) = (self.is_awake(), self.clock.drift().abs() > LEAST_DRIFT);
         let keep_time = drifts && self.cancels() && !self.frozen;
         for reference in &mut self.heard.references {
@@ -259,7 +268,7 @@ impl Canceller {
         }
     }
 
-    fn learn(&mut self,) {
+    fn learn(&mut self) {
         let inputs = self.channels.iter().map(|channel| &channel.input[..]);
         self.survey.hear(inputs, self.heard.references[0].past.window(self.grid.block, 0));
 
@@ -271,7 +280,7 @@ impl Canceller {
             self.owed += self.grid.rate * self.clock.follow(timing, self.grid.block_s());
         }
         let slip = self.owed.clamp(-MOST_SLIP, MOST_SLIP);
-        (self.owed, self.slipped) = (self.owed - slip, self.slipped + f64::from(slip));
+        (self.owed, self.followed) = (self.owed - slip, self.followed + 1);
         self.heard.window.onset += slip;
 
         let age = self.heard.window.onset as usize / self.grid.block;
@@ -288,7 +297,8 @@ impl Canceller {
     }
 
     fn look_around(&mut self) {
-        self.news = dispatch!(self.grid.simd, simd => self.survey.study(simd, self.heard.window.onset));
+        self.news =
+            dispatch!(self.grid.simd, simd => self.survey.study(simd, self.heard.window.onset));
     }
 
     fn tidy(&mut self) {
@@ -298,14 +308,15 @@ impl Canceller {
     }
 
     /// Takes up the settings and the survey's news. Returns whether the weights may have changed.
-    fn follow_settings(&mut self,) -> bool {
+    fn follow_settings(&mut self) -> bool {
         let (window, relearning) = (&mut self.heard.window, std::mem::take(&mut self.relearning));
         if relearning {
             self.channels.iter_mut().for_each(Channel::forget_weights);
             (self.clock, self.owed) = (Clock::new(CRYSTALS), 0.0);
         }
         let before = (window.shape, window.start);
-        let onset = self.news.map_or(window.onset, |onset| onset.max(0.0));
+        // No taps could reach the echo of a late reference, so they stay where they are.
+        let onset = self.news.filter(|&onset| onset >= 0.0).unwrap_or(window.onset);
         if window.is_far_from(onset) {
             self.channels.iter_mut().for_each(|channel| channel.learner.doubt());
         }
@@ -329,7 +340,7 @@ impl Canceller {
         moved || relearning || freezing
     }
 
-    fn prepare(&mut self,) {
+    fn prepare(&mut self) {
         for channel in &mut self.channels {
             channel.prepare(&self.heard, !self.frozen, &mut self.bench);
         }

@@ -6,7 +6,8 @@ use fearless_simd::dispatch;
 
 use super::Grid;
 use super::window::Window;
-use crate::tiles::{Bins, LANES, Lanes, Tiles, Transform};
+use crate::tiles::{Bins, LANES, Lanes, Tiles};
+use crate::transform::Transform;
 
 /// The most partitions that are constrained at once.
 pub const RUN: usize = 4;
@@ -22,8 +23,8 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn new(block: usize) -> Self {
-        Self { transform: Transform::new(2 * block), taps: vec![0.0; (RUN + 2) * block] }
+    pub fn new(Grid { simd, block, .. }: Grid) -> Self {
+        Self { transform: Transform::new(simd, 2 * block), taps: vec![0.0; (RUN + 2) * block] }
     }
 }
 
@@ -125,7 +126,8 @@ impl Path {
         }
 
         let free = window.free();
-        for p in run.start.saturating_sub(1).max(self.held.start)..(run.end + 1).min(self.held.end) {
+        for p in run.start.saturating_sub(1).max(self.held.start)..(run.end + 1).min(self.held.end)
+        {
             let new = &mut transform.frame[..block];
             new.copy_from_slice(&taps[(p + 1 - run.start) * block..][..block]);
             new[..free.start.saturating_sub(p * block)].fill(0.0);

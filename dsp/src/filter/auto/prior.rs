@@ -17,9 +17,9 @@ const LEVEL_S: f32 = 2.0;
 const IN_PAUSES: f32 = 0.02;
 /// Each bin's levels count as at least this share of the whole signal's, for each Hz of its width.
 /// Where the reference has next to nothing, the path is thus not thought huge.
-const LEAST_SHARE: f32 = 2e-6;
+const LEAST_SHARE: f32 = 8e-6;
 /// The prior's multiple of the levels' ratio. A frame holds one block of input and two of reference.
-const SCALE: f32 = 2.0;
+const SCALE: f32 = 4.0;
 /// No path is thought to gain or lose more than 100 dB.
 const MOST_GAIN: f32 = 1e10;
 /// The weights are told of a new prior once it differs from theirs by about this factor.
@@ -38,7 +38,13 @@ pub struct Prior {
 impl Prior {
     pub fn new(grid: Grid) -> Self {
         let levels = |level| vec![[level; LANES]; grid.tiles];
-        Self { grid, input: levels(0.0), reference: levels(0.0), totals: [0.0; 2], power: levels(1.0) }
+        Self {
+            grid,
+            input: levels(0.0),
+            reference: levels(0.0),
+            totals: [0.0; 2],
+            power: levels(1.0),
+        }
     }
 
     pub fn clear(&mut self) {

@@ -7,7 +7,8 @@ use super::window::Window;
 use crate::filter::channel::{REACH, chunks};
 use crate::filter::sum::{SharedSum, sum};
 use crate::history::History;
-use crate::tiles::{Lanes, Spectrum, Transform};
+use crate::tiles::{Lanes, Spectrum};
+use crate::transform::Transform;
 
 /// The mid or the side of the sidechain. They have less in common than left and right, so they are
 /// learned faster, and a mono sidechain has a silent side, which costs nothing.
@@ -47,7 +48,7 @@ impl Reference {
 
     /// Whether every lag that a tap could have is digitally silent.
     pub fn is_silent(&self) -> bool {
-        self.past.silence() >= self.grid.memory()
+        self.past.is_silent()
     }
 
     /// Whether it was awake at the end of the last block.

@@ -28,7 +28,8 @@ impl Shared {
             let news = step * OBSERVATIONS * size / (energy(errors) + 1e-9 * size);
             self.precision += news;
             self.weight += news / self.precision * gradient / size;
-            let change = grid.pace(CHANGE_S) * (self.weight * self.weight + (gradient / size).powi(2));
+            let change =
+                grid.pace(CHANGE_S) * (self.weight * self.weight + (gradient / size).powi(2));
             self.precision /= 1.0 + self.precision * change;
         }
     }

@@ -10,20 +10,21 @@ use fearless_simd::prelude::*;
 use super::kalman::NO_POWER;
 use super::{Grid, MAX_ALIGNMENT_S};
 use crate::scope::energy;
-use crate::tiles::{Bins, LANES, Lanes, Spectrum, Transform, load};
+use crate::tiles::{Bins, LANES, Lanes, Spectrum, load};
+use crate::transform::Transform;
 
 /// A block is summed into this many cells, which keeps about 6 kHz.
 pub const CELLS: usize = 256;
 const TILES: usize = CELLS / LANES;
 
 /// Long enough to hear through a voice, and short enough that drift does not smear the peak.
-const MEMORY_S: f32 = 0.4;
+const MEMORY_S: f32 = 0.25;
 /// The reference is whitened by its mean over this long too, so that its pauses count for little.
 const LEVEL_S: f32 = 2.0;
 /// The time from one search to the next.
 const SEARCH_S: f32 = 0.12;
 /// A peak this many times the RMS of all lags does not come about by chance.
-const SIGNIFICANT: f32 = 8.0;
+const SIGNIFICANT: f32 = 6.5;
 /// A peak this high, relative to the highest, is as good. A loop or a click track has several.
 const RIVAL: f32 = 0.55;
 /// The strongest reflection comes within this time of the direct sound.
@@ -59,12 +60,18 @@ pub struct Survey {
 impl Survey {
     pub fn new(grid: Grid) -> Self {
         let reach = (MAX_ALIGNMENT_S / grid.block_s()).ceil() as usize;
-        let signal = || Signal { cells: [[0.0; CELLS]; 2], spectra: Spectrum::new((reach + 1) * TILES), powers: vec![0.0; reach + 1] };
+        let signal = || Signal {
+            cells: [[0.0; CELLS]; 2],
+            spectra: Spectrum::new((reach + 1) * TILES),
+            powers: vec![0.0; reach + 1],
+        };
         Self {
             grid,
             reach,
-            transform: Transform::new(2 * CELLS),
-            hann: (0..2 * CELLS).map(|i| (PI * i as f32 / (2 * CELLS) as f32).sin().powi(2)).collect(),
+            transform: Transform::new(grid.simd, 2 * CELLS),
+            hann: (0..2 * CELLS)
+                .map(|i| (PI * i as f32 / (2 * CELLS) as f32).sin().powi(2))
+                .collect(),
             signals: [signal(), signal()],
             reference_level: [[0.0; LANES]; TILES],
             blocks: 0,
@@ -143,10 +150,13 @@ impl Survey {
     #[inline(always)]
     fn correlate<S: Simd>(&mut self, simd: S) {
         let reach = self.reach;
-        for (lag, (cross, exposure)) in self.cross.chunks_mut(TILES).zip(&mut self.exposures).enumerate() {
+        for (lag, (cross, exposure)) in
+            self.cross.chunks_mut(TILES).zip(&mut self.exposures).enumerate()
+        {
             let ages = [reach.saturating_sub(lag), lag.saturating_sub(reach)];
             let [(input, input_power), (reference, reference_power)] = [0, 1].map(|i| {
-                let (signal, slot) = (&self.signals[i], (self.blocks + reach + 1 - ages[i]) % (reach + 1));
+                let (signal, slot) =
+                    (&self.signals[i], (self.blocks + reach + 1 - ages[i]) % (reach + 1));
                 (&signal.spectra[slot * TILES..][..TILES], signal.powers[slot])
             });
             // The old fades only as the new comes in, so a pause loses nothing.

@@ -10,7 +10,7 @@ const LEAD: f32 = 0.0625;
 /// Even a short filter leaves this much, for the ringing of converters and the survey's doubt.
 const LEAST_LEAD_S: f32 = 0.003;
 /// How fast an echo is expected to fade: a reverberation time of half a second.
-const DECAY_DB_PER_S: f32 = 120.0;
+const DECAY_DB_PER_S: f32 = 95.0;
 /// How much weaker it is expected to be ahead of its onset.
 const AHEAD_DB: f32 = 10.0;
 /// An onset that moves by less is one of the early reflections that the filter already has.
