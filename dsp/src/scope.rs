@@ -14,8 +14,29 @@ pub struct Telemetry {
     pub filter_restarts: u32,
     /// Whether the Filter stage has anything but digital silence to predict from.
     pub filter_hears: bool,
+    /// Where the `auto` rule has found the sidechain's echo.
+    pub alignment: Alignment,
+    /// The frequency of the hum that the Hum stage has found.
+    pub mains_hz: Option<f32>,
+    /// Whether it is taking that hum away. It waits while the hum is gated or out of step.
+    pub hum_cancels: bool,
     /// How the Noise stage treats what it hears, from 0 for music to 1 for speech.
     pub voice: f32,
+}
+
+/// How the sidechain lies against its echo in the input. Under other rules than `auto` it is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Alignment {
+    /// How long after the sidechain its echo begins, once that is known.
+    pub delay_s: Option<f32>,
+    /// How long after its echo the sidechain comes, if it is too late to be cancelled.
+    pub late_s: Option<f32>,
+    /// How fast the delay grows, in millionths of a second a second.
+    pub drift_ppm: f32,
+    /// The lag of the filter's first tap, in samples.
+    pub first_tap: usize,
+    /// Whether the prediction has proved its worth, and is being taken from the input.
+    pub cancels: bool,
 }
 
 /// A stretch of an engine's work, for plots and meters. It has all the room that it will need, so
@@ -32,6 +53,10 @@ pub struct Scope {
     pub filter_input: f32,
     /// The energy that it could not predict.
     pub filter_error: f32,
+    /// The energy that went into the Hum stage, while it knew of any hum.
+    pub hum_input: f32,
+    /// The energy of the hum that it took away.
+    pub hum_removed: f32,
     /// The energy that all stages left of [`Scope::input`], ahead of mix, level and bypass.
     pub cleaned: f32,
     /// The Filter stage's weights, in the first channel.
@@ -66,6 +91,8 @@ impl Default for Scope {
             output: signal(),
             filter_input: 0.0,
             filter_error: 0.0,
+            hum_input: 0.0,
+            hum_removed: 0.0,
             cleaned: 0.0,
             filter: weights(MAX_FILTER_LENGTH),
             noise: weights(MAX_NOISE_LENGTH),
@@ -85,6 +112,7 @@ impl Scope {
     pub fn clear(&mut self) {
         self.input.iter_mut().chain(&mut self.output).for_each(Vec::clear);
         (self.filter_input, self.filter_error, self.cleaned) = (0.0, 0.0, 0.0);
+        (self.hum_input, self.hum_removed) = (0.0, 0.0);
     }
 
     pub(crate) fn has_room(&self, frames: usize) -> bool {
