@@ -55,8 +55,8 @@ pub struct Scope {
     pub filter_error: f32,
     /// The energy that went into the Hum stage, while it knew of any hum.
     pub hum_input: f32,
-    /// The energy of the hum that it took away.
-    pub hum_removed: f32,
+    /// The energy that it left.
+    pub hum_error: f32,
     /// The energy that all stages left of [`Scope::input`], ahead of mix, level and bypass.
     pub cleaned: f32,
     /// The Filter stage's weights, in the first channel.
@@ -92,7 +92,7 @@ impl Default for Scope {
             filter_input: 0.0,
             filter_error: 0.0,
             hum_input: 0.0,
-            hum_removed: 0.0,
+            hum_error: 0.0,
             cleaned: 0.0,
             filter: weights(MAX_FILTER_LENGTH),
             noise: weights(MAX_NOISE_LENGTH),
@@ -112,7 +112,7 @@ impl Scope {
     pub fn clear(&mut self) {
         self.input.iter_mut().chain(&mut self.output).for_each(Vec::clear);
         (self.filter_input, self.filter_error, self.cleaned) = (0.0, 0.0, 0.0);
-        (self.hum_input, self.hum_removed) = (0.0, 0.0);
+        (self.hum_input, self.hum_error) = (0.0, 0.0);
     }
 
     pub(crate) fn has_room(&self, frames: usize) -> bool {

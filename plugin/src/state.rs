@@ -2,12 +2,13 @@
 //! frozen stages have learned, and the editor's view.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use nice_plug::plugin::{ParamValue, PluginState};
 use sordino_dsp::{Settings, Stage};
 
-use crate::editor::{MAX_SIZE, MIN_SIZE};
+use crate::editor::{MAX_SIZE, MIN_SIZE, Page};
 use crate::link::{Link, STAGES};
 use crate::parameters::{Kind, PARAMETERS, Value};
 use crate::window::View;
@@ -18,7 +19,7 @@ type Fields = BTreeMap<String, String>;
 pub(crate) const FORMAT: (&str, &str) = ("format", "1");
 /// In points, as in `1000x620`.
 const EDITOR_SIZE: &str = "editor_size";
-/// The name of a stage, or empty for the spectrum.
+/// As in `noise`.
 const EDITOR_PAGE: &str = "editor_page";
 
 /// The state that a host would save for these settings.
@@ -45,17 +46,15 @@ pub(crate) fn complete(state: &mut PluginState) {
     }
 }
 
-fn stage_name(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Filter => "filter",
-        Stage::Noise => "noise",
-    }
+/// What a stage or a page is saved as.
+fn name(thing: impl Debug) -> String {
+    format!("{thing:?}").to_lowercase()
 }
 
 /// Each frozen stage, and the field for its memory: little-endian floats in Base64.
 fn frozen(settings: &Settings) -> impl Iterator<Item = (Stage, String)> {
     let stages = STAGES.into_iter().filter(|&stage| settings.is_frozen(stage));
-    stages.map(|stage| (stage, format!("frozen_{}", stage_name(stage))))
+    stages.map(|stage| (stage, format!("frozen_{}", name(stage))))
 }
 
 pub(crate) fn save_frozen(link: &Link, settings: &Settings, fields: &mut Fields) {
@@ -79,7 +78,7 @@ pub(crate) fn load_frozen(link: &Link, settings: &Settings, fields: &Fields) {
 
 pub(crate) fn save_view(view: &View, fields: &mut Fields) {
     fields.insert(EDITOR_SIZE.into(), format!("{:.0}x{:.0}", view.size.x, view.size.y));
-    fields.insert(EDITOR_PAGE.into(), view.page.map_or("", stage_name).into());
+    fields.insert(EDITOR_PAGE.into(), name(view.page));
 }
 
 /// A preset has no view, and leaves the window as it is.
@@ -89,7 +88,7 @@ pub(crate) fn load_view(view: &mut View, fields: &Fields) {
         view.size = egui::vec2(width.into(), height.into()).clamp(MIN_SIZE, MAX_SIZE);
     }
     if let Some(page) = fields.get(EDITOR_PAGE) {
-        view.page = STAGES.into_iter().find(|&stage| stage_name(stage) == page);
+        view.page = Page::ALL.into_iter().find(|known| name(known) == *page).unwrap_or_default();
     }
 }
 

@@ -14,9 +14,8 @@ use nice_plug_egui::{
     EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, NiceEguiApp, RepaintNotifier,
     create_egui_editor,
 };
-use sordino_dsp::Stage;
 
-use crate::editor::{self, Editor, MAX_SIZE, MIN_SIZE, SIZE, theme};
+use crate::editor::{self, Editor, MAX_SIZE, MIN_SIZE, Page, SIZE, theme};
 use crate::host_params::{HostParams, InHost};
 
 /// How the window was left. It is saved with the project.
@@ -24,7 +23,7 @@ use crate::host_params::{HostParams, InHost};
 pub struct View {
     /// In points.
     pub size: Vec2,
-    pub page: Option<Stage>,
+    pub page: Page,
     /// The pixels in a point. It is the screen's, and so is not saved.
     scale: f64,
 }
@@ -33,7 +32,7 @@ pub struct SharedView(Mutex<View>);
 
 impl Default for SharedView {
     fn default() -> Self {
-        Self(Mutex::new(View { size: SIZE, page: None, scale: 1.0 }))
+        Self(Mutex::new(View { size: SIZE, page: Page::Spectrum, scale: 1.0 }))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use sordino_dsp::{Algorithm, Config, MAX_FILTER_LENGTH, MAX_NOISE_LENGTH, Settings, Stage};
-use sordino_plugin::editor::{Editor, Host, SIZE, theme};
+use sordino_dsp::{Algorithm, Config, MAX_FILTER_LENGTH, MAX_NOISE_LENGTH, Settings};
+use sordino_plugin::editor::{Editor, Host, Page, SIZE, theme};
 use sordino_plugin::link::{Link, Processor, SCOPE_S};
 use sordino_plugin::parameters::{Parameter, Value};
 use sordino_tests::{RATE, run, samples};
@@ -64,9 +64,7 @@ pub fn frames(report: &mut Report) {
     settings.noise.adaptation.length = Some(MAX_NOISE_LENGTH);
     settings.noise.adaptation.algorithm = Algorithm::Lms;
     let (mut front, [input, reference]) = (Front::new(settings, true), scene(4.0));
-    for (name, page) in
-        [("Spectrum", None), ("Filter", Some(Stage::Filter)), ("Noise", Some(Stage::Noise))]
-    {
+    for page in Page::ALL {
         front.editor.as_mut().unwrap().page = page;
         let scopes = input.chunks(samples(SCOPE_S)).zip(reference.chunks(samples(SCOPE_S)));
         let mut times: Vec<f64> = scopes
@@ -76,7 +74,7 @@ pub fn frames(report: &mut Report) {
             })
             .collect();
         times.sort_by(f64::total_cmp);
-        report.check(name, 1e3 * times[times.len() / 2], " ms", 0.0..=2.0);
+        report.check(&format!("{page:?}"), 1e3 * times[times.len() / 2], " ms", 0.0..=2.0);
     }
 }
 

@@ -102,13 +102,13 @@ impl HumStage {
     fn cancel(&mut self, blocks: &mut [Block], part: Range<usize>, mut scope: Option<&mut Scope>) {
         let Some(lock) = &mut self.lock else { return };
         for (channel, block) in self.channels.iter_mut().zip(blocks) {
-            let mut before = *block;
-            channel.cancel(&mut block[part.clone()], lock.cycle, lock.position);
+            let samples = &mut block[part.clone()];
             if let Some(scope) = &mut scope {
-                let (before, after) = (&mut before[part.clone()], &block[part.clone()]);
-                scope.hum_input += energy(before);
-                before.iter_mut().zip(after).for_each(|(before, after)| *before -= after);
-                scope.hum_removed += energy(before);
+                scope.hum_input += energy(samples);
+            }
+            channel.cancel(samples, lock.cycle, lock.position);
+            if let Some(scope) = &mut scope {
+                scope.hum_error += energy(samples);
             }
         }
         lock.position += part.len();

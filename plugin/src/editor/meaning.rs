@@ -28,6 +28,9 @@ pub fn why_idle(parameter: &Parameter, settings: &Settings) -> Option<&'static s
     if settings.bypass && matches!(parameter.id, "noise.reduction" | "mix" | "output" | "listen") {
         return Some("Bypass is on, so the input is heard as it is.");
     }
+    if parameter.id == "hum.mains" && !settings.hum.on {
+        return Some("The Hum stage is off.");
+    }
     let (stage, field) = stage_and_field(parameter)?;
     let (algorithm, frozen) = (settings.adaptation(stage).algorithm, settings.is_frozen(stage));
     Some(match (stage, field, algorithm) {

@@ -9,8 +9,10 @@ mod curve;
 mod edits;
 mod hand;
 mod header;
+mod hum;
 mod meaning;
 mod meters;
+mod page;
 mod plot;
 mod readings;
 mod spectrum;
@@ -24,18 +26,19 @@ pub mod widgets;
 
 use std::sync::Arc;
 
-use egui::{Context, Event, Key, Rect, Role, Ui, Vec2, WidgetInfo, vec2};
+use egui::{Context, Event, Key, Rect, Ui, Vec2, vec2};
 use nice_plug_egui::KeyCapture;
 use sordino_dsp::Stage;
 
 pub use self::edits::Host;
 use self::edits::{Edits, Gesture};
 use self::meaning::parameter;
+pub use self::page::Page;
 use self::readings::Readings;
-use self::status::{Mood, Status};
+use self::status::Status;
 use self::theme::*;
 use self::weights::Scales;
-use crate::link::{Link, SCOPE_S, STAGES, Watch};
+use crate::link::{Link, SCOPE_S, Watch};
 
 /// The size that it is laid out for, in points.
 pub const SIZE: Vec2 = vec2(1000.0, 620.0);
@@ -46,14 +49,13 @@ pub const MAX_SIZE: Vec2 = vec2(1920.0, 1200.0);
 
 const MAIN_WIDTH: f32 = 192.0;
 const METERS_WIDTH: f32 = 124.0;
-const TAB_HEIGHT: f32 = 50.0;
 /// With no audio, it only has to notice that some has come.
 const RESTING_FRAME_S: f32 = 0.25;
 
 /// An open editor. The engine behind the link is watched for as long as it lives.
 pub struct Editor {
-    /// The stage whose panel is shown. With none, the spectrum is.
-    pub page: Option<Stage>,
+    /// The page that is shown.
+    pub page: Page,
     host: Arc<dyn Host + Send + Sync>,
     link: Arc<Link>,
     watch: Watch,
@@ -66,7 +68,7 @@ impl Editor {
     /// It starts on the spectrum.
     pub fn new(host: Arc<dyn Host + Send + Sync>, link: &Arc<Link>) -> Self {
         Self {
-            page: None,
+            page: Page::Spectrum,
             host,
             link: Arc::clone(link),
             watch: Watch::new(link),
@@ -89,22 +91,23 @@ impl Editor {
         }
         let mut edits = Edits::new(&**host, gesture, now_s, readings.rate);
         readings.update(watch, &edits.settings, frame_s);
-        let statuses = STAGES.map(|stage| Status::of(stage, &edits.settings, readings, link));
+        let statuses = Page::ALL.map(|page| Status::of(page, &edits.settings, readings, link));
 
         ui.painter().rect_filled(rect, 0, BACKDROP);
         let mut room = rect.shrink(GAP);
         header::show(ui, &mut edits, room.cut_top(ROW + 4.0, GAP), MAIN_WIDTH, link);
         main_controls(ui, &mut edits, room.cut_left(MAIN_WIDTH, GAP));
         meters::show(ui.painter(), room.cut_right(METERS_WIDTH, GAP), readings);
-        tabs(ui, room.cut_top(TAB_HEIGHT, 0.0), page, &statuses);
-        let inside = panel(ui.painter(), room);
-        if let Some(stage) = *page {
-            let (status, scales) = (&statuses[stage as usize], &mut scales[stage as usize]);
-            let panel =
-                stage::Panel { stage, status, readings: readings.stage(stage), scales, link };
-            panel.show(ui, &mut edits, inside);
-        } else {
-            spectrum::show(ui.painter(), inside, readings);
+        page::tabs(ui, room.cut_top(page::TAB_HEIGHT, 0.0), page, &statuses);
+        let (inside, status) = (panel(ui.painter(), room), &statuses[*page as usize]);
+        match *page {
+            Page::Spectrum => spectrum::show(ui.painter(), inside, readings),
+            Page::Hum => hum::show(ui, &mut edits, inside, status, readings),
+            Page::Filter | Page::Noise => {
+                let stage = if *page == Page::Filter { Stage::Filter } else { Stage::Noise };
+                let scales = &mut scales[stage as usize];
+                stage::Panel { stage, status, readings, scales, link }.show(ui, &mut edits, inside);
+            }
         }
 
         let resting = readings.is_at_rest() && !edits.is_moving();
@@ -149,40 +152,4 @@ fn main_controls(ui: &mut Ui, edits: &mut Edits, rect: Rect) {
         controls::knob(ui, edits, rect, parameter(id), 56.0);
     }
     controls::toggle(ui, edits, listen, parameter("listen"), "Listen to removed", REMOVED);
-}
-
-/// The spectrum's tab, and then each stage's in the order of the signal, with its status.
-fn tabs(ui: &Ui, mut rect: Rect, page: &mut Option<Stage>, statuses: &[Status; 2]) {
-    let rects = [rect.cut_left(96.0, 4.0)].into_iter().chain(rect.columns(STAGES.len(), 4.0));
-    for (rect, stage) in rects.zip([None].into_iter().chain(STAGES.map(Some))) {
-        let name = stage.map_or("Spectrum".into(), |stage| format!("{stage:?}"));
-        let response = widgets::clickable(ui, rect, Role::Tab, &name, *page == stage);
-        if response.clicked() {
-            *page = stage;
-        }
-        let (chosen, mut text) =
-            (*page == stage, rect.shrink2(vec2(GAP, 7.0)).translate(vec2(0.0, -1.0)));
-        // The chosen tab runs into its panel, and the others stop short of it.
-        let (foot, fill) = match (chosen, response.hovered()) {
-            (true, _) => (2.0 * GAP, PANEL),
-            (false, hovered) => (-4.0, PANEL.gamma_multiply(if hovered { 0.9 } else { 0.45 })),
-        };
-        ui.painter().rect_filled(rect.with_max_y(rect.bottom() + foot), PANEL_RADIUS, fill);
-        widgets::focus_ring(ui.painter(), &response);
-        let colour = if chosen { TEXT } else { QUIET };
-        widgets::line(ui.painter(), text.cut_top(18.0, 0.0), &name, strong(14.0), colour);
-
-        let Some(Status { mood, words, .. }) = stage.map(|stage| &statuses[stage as usize]) else {
-            widgets::line(ui.painter(), text, "In and out", SMALL, QUIET);
-            continue;
-        };
-        let colour = match mood {
-            Mood::Resting => QUIET,
-            Mood::Working => KEPT,
-            Mood::Troubled => REMOVED,
-        };
-        widgets::line(ui.painter(), text, words, SMALL, colour);
-        let label = ui.interact(text, response.id.with("status"), egui::Sense::hover());
-        label.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name}: {words}")));
-    }
 }

@@ -7,9 +7,9 @@ use sordino_dsp::{Output, Scope, Settings, Stage, Telemetry, Weights, energy};
 use super::analyser::{Analyser, SILENCE_DB};
 use crate::link::Watch;
 
-/// How far back a learning curve goes, and the time between its points.
-pub const CURVE_S: f32 = 20.0;
-pub const CURVE_POINT_S: f32 = 0.1;
+/// How far back a trace goes, and the time between its points.
+pub const TRACE_S: f32 = 20.0;
+pub const TRACE_POINT_S: f32 = 0.1;
 
 /// Longer than any host's block. After this long without a scope, the audio has stopped.
 const STOPPED_S: f32 = 0.5;
@@ -68,38 +68,44 @@ impl Meter {
     }
 }
 
+/// A ratio over the last [`TRACE_S`].
+#[derive(Default)]
+pub struct Trace {
+    /// Newest last. `None` is a time with nothing to divide by.
+    pub points: VecDeque<Option<f32>>,
+    /// For the next point: the value, what it is relative to, and the time covered.
+    sums: [f32; 3],
+}
+
+impl Trace {
+    fn add(&mut self, value: f32, relative_to: f32, seconds: f32) {
+        self.sums.iter_mut().zip([value, relative_to, seconds]).for_each(|(sum, x)| *sum += x);
+        let [value, relative_to, seconds] = self.sums;
+        if seconds >= TRACE_POINT_S {
+            let point = (relative_to > 0.0).then(|| value / relative_to);
+            self.points.extend(std::iter::repeat_n(point, (seconds / TRACE_POINT_S) as usize));
+            let most = (TRACE_S / TRACE_POINT_S) as usize + 1;
+            self.points.drain(..self.points.len().saturating_sub(most));
+            self.sums = [0.0, 0.0, seconds % TRACE_POINT_S];
+        }
+    }
+}
+
 pub struct StageReadings {
     pub weights: Weights,
     pub reduction: Meter,
-    /// The filter's error in dB, newest last. `None` is a time when it had nothing to predict.
-    pub curve: VecDeque<Option<f32>>,
-    /// For the next point: the error, what it is relative to, and the time covered.
-    sums: [f32; 3],
+    pub error: Trace,
 }
 
 impl StageReadings {
     fn new() -> Self {
-        Self {
-            weights: Weights::default(),
-            reduction: Meter::at(0.0),
-            curve: VecDeque::new(),
-            sums: [0.0; 3],
-        }
+        Self { weights: Weights::default(), reduction: Meter::at(0.0), error: Trace::default() }
     }
 
     fn read(&mut self, weights: &Weights, error: f32, relative_to: f32, seconds: f32) {
         self.weights.free.clone_from(&weights.free);
         (self.weights.length, self.weights.shared) = (weights.length, weights.shared);
-
-        self.sums.iter_mut().zip([error, relative_to, seconds]).for_each(|(sum, x)| *sum += x);
-        let [error, relative_to, seconds] = self.sums;
-        if seconds >= CURVE_POINT_S {
-            let point = (relative_to > 0.0).then(|| decibels(error / relative_to));
-            self.curve.extend(std::iter::repeat_n(point, (seconds / CURVE_POINT_S) as usize));
-            self.curve
-                .drain(..self.curve.len().saturating_sub((CURVE_S / CURVE_POINT_S) as usize + 1));
-            self.sums = [0.0, 0.0, seconds % CURVE_POINT_S];
-        }
+        self.error.add(error, relative_to, seconds);
     }
 }
 
@@ -111,6 +117,9 @@ pub struct Readings {
     /// By all stages together.
     pub reduction: Meter,
     stages: [StageReadings; 2],
+    /// It has no weights to show.
+    pub hum: StageReadings,
+    pub mains_hz: Trace,
     /// There is none until audio has flowed.
     pub telemetry: Option<Telemetry>,
     /// Whether the sidechain has sounded since the editor opened.
@@ -128,6 +137,8 @@ impl Readings {
             output: Meter::at(SILENCE_DB),
             reduction: Meter::at(0.0),
             stages: [StageReadings::new(), StageReadings::new()],
+            hum: StageReadings::new(),
+            mains_hz: Trace::default(),
             telemetry: None,
             filter_has_heard: false,
             since_restart_s: f32::INFINITY,
@@ -191,11 +202,18 @@ impl Readings {
         );
         self.reduction.show_reduction(if settings.bypass { 0.0 } else { all_db }, seconds);
 
+        let hum_db = loss_db(scope.hum_input, scope.hum_error);
+        self.hum.reduction.show_reduction(hum_db, seconds);
+        self.hum.error.add(scope.hum_error, scope.hum_input, seconds);
+        let (hz, known) = scope.telemetry.mains_hz.map_or((0.0, 0.0), |hz| (hz, 1.0));
+        self.mains_hz.add(hz, known, seconds);
+
         let [filter, noise] = &mut self.stages;
         filter.reduction.show_reduction(filter_db, seconds);
-        noise
-            .reduction
-            .show_reduction((all_db - filter_db).min(settings.noise.reduction_db), seconds);
+        noise.reduction.show_reduction(
+            (all_db - filter_db - hum_db).min(settings.noise.reduction_db),
+            seconds,
+        );
         filter.read(&scope.filter, scope.filter_error, scope.filter_input, seconds);
         let learning =
             f32::from(settings.noise.on && !settings.noise.freeze && scope.cleaned > 0.0);

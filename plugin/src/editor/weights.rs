@@ -38,12 +38,13 @@ impl Scales {
     }
 }
 
+/// The weights come with the delay of the first of them, in taps.
 pub fn show(
     ui: &mut Ui,
     edits: &mut Edits,
     rect: Rect,
     stage: Stage,
-    weights: &Weights,
+    (weights, first_tap): (&Weights, usize),
     scales: &mut Scales,
 ) {
     let shape = edits.settings.shape(stage, edits.rate);
@@ -59,7 +60,12 @@ pub fn show(
         ui.ctx().request_repaint_after_secs(crate::link::SCOPE_S);
     }
 
-    let mut plot = Plot::new(ui.painter(), rect, "Weights by delay in ms", 40.0);
+    let tap_ms = 1e3 * if stage == Stage::Filter { edits.rate.recip() } else { NOISE_FRAME_S };
+    let title = match first_tap as f32 * tap_ms {
+        ..0.5 => "Weights by delay in ms".into(),
+        ms => format!("Weights by delay in ms, after {ms:.0}"),
+    };
+    let mut plot = Plot::new(ui.painter(), rect, &title, 40.0);
     let shared = (weights.length > weights.free.len()).then_some(weights.shared);
     if let Some(shared) = shared {
         ui.painter().rect_filled(
@@ -72,7 +78,6 @@ pub fn show(
         let sample = plot.legend("Free");
         ui.painter().extend(sample.columns(3, 2.0).map(|bar| Shape::rect_filled(bar, 0, KEPT)));
     }
-    let tap_ms = 1e3 * if stage == Stage::Filter { edits.rate.recip() } else { NOISE_FRAME_S };
     mark_times(&plot, *scales, tap_ms);
     draw(&plot, stage, weights, scales);
     plot.explain(

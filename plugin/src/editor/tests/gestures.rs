@@ -10,7 +10,7 @@ use crate::parameters::{Kind, PARAMETERS, Parameter};
 use crate::presets::PRESETS;
 
 fn rig_for(parameter: &Parameter) -> Rig {
-    let mut rig = Rig::new(None, &[]);
+    let mut rig = Rig::new(Page::Spectrum, &[]);
     let is_there = |rig: &Rig| {
         rig.harness.query_all_by_label_contains(parameter.name).any(|node| {
             use egui_kittest::kittest::NodeT;
@@ -18,7 +18,7 @@ fn rig_for(parameter: &Parameter) -> Rig {
             label.split(':').next() == Some(parameter.name)
         })
     };
-    for tab in ["Filter", "Noise"] {
+    for tab in ["Filter", "Hum", "Noise"] {
         if !is_there(&rig) {
             rig.click(tab);
         }
@@ -89,7 +89,7 @@ fn every_number_is_dragged_from_where_it_stands_and_reset_by_a_double_click() {
 
 #[test]
 fn shift_makes_a_drag_ten_times_finer() {
-    let mut rig = Rig::new(None, &[]);
+    let mut rig = Rig::new(Page::Spectrum, &[]);
     rig.send(Event::ModifiersChanged(Modifiers::SHIFT));
     rig.drag("Reduction", vec2(60.0, 0.0));
     rig.assert_one_gesture("noise.reduction");
@@ -145,7 +145,7 @@ fn values_are_typed_with_their_units() {
 
 #[test]
 fn a_value_that_is_refused_says_why_and_changes_nothing() {
-    let mut rig = Rig::new(None, &[]);
+    let mut rig = Rig::new(Page::Spectrum, &[]);
     rig.click("Reduction");
     rig.press(Key::Enter);
     rig.send(Event::Text("99".into()));
@@ -173,8 +173,8 @@ fn auto_hands_over_the_value_that_it_stood_for_and_takes_it_back() {
 
 #[test]
 fn the_handles_of_l_and_k_follow_the_pointer_and_k_stops_at_l() {
-    for stage in [Stage::Filter, Stage::Noise] {
-        let mut rig = Rig::new(Some(stage), &["filter.algorithm=pws", "noise.algorithm=pws"]);
+    for (page, stage) in [(Page::Filter, Stage::Filter), (Page::Noise, Stage::Noise)] {
+        let mut rig = Rig::new(page, &["filter.algorithm=pws", "noise.algorithm=pws"]);
         let [length, free] =
             ["length", "free"].map(|field| crate::editor::meaning::of_stage(stage, field));
         for (parameter, by) in [(length, 24.0), (free, -45.0)] {
@@ -196,7 +196,7 @@ fn the_handles_of_l_and_k_follow_the_pointer_and_k_stops_at_l() {
 
 #[test]
 fn a_preset_sets_everything_in_overlapping_gestures_and_leaves_bypass_alone() {
-    let mut rig = Rig::new(None, &["bypass=on", "mix=50"]);
+    let mut rig = Rig::new(Page::Spectrum, &["bypass=on", "mix=50"]);
     for preset in PRESETS.iter().rev() {
         rig.click("Preset");
         rig.harness.run_steps(3);
@@ -213,7 +213,7 @@ fn a_preset_sets_everything_in_overlapping_gestures_and_leaves_bypass_alone() {
 
 #[test]
 fn a_new_rule_puts_both_steps_back_on_auto() {
-    let mut rig = Rig::new(Some(Stage::Filter), &["filter.step=0.5", "filter.shared_step=0.5"]);
+    let mut rig = Rig::new(Page::Filter, &["filter.step=0.5", "filter.shared_step=0.5"]);
     rig.click("Filter Rule: Fixed");
     assert_eq!(rig.told().len(), 9);
     assert_eq!([rig.get("filter.step"), rig.get("filter.shared_step")], [None; 2]);
@@ -225,7 +225,7 @@ fn tab_and_enter_reach_a_button_and_the_space_bar_stays_with_the_host() {
         KeyCapture::CaptureKeys(keys) => keys.contains(&" ".parse().unwrap()),
         other => other == KeyCapture::CaptureAll,
     };
-    let mut rig = Rig::new(None, &[]);
+    let mut rig = Rig::new(Page::Spectrum, &[]);
     (0..2).for_each(|_| rig.press(Key::Tab));
     assert!(rig.harness.get_by_label("Bypass").is_focused());
     rig.press(Key::Space);
@@ -240,7 +240,7 @@ fn tab_and_enter_reach_a_button_and_the_space_bar_stays_with_the_host() {
 
 #[test]
 fn closing_the_editor_in_mid_drag_ends_the_gesture() {
-    let mut rig = Rig::new(None, &[]);
+    let mut rig = Rig::new(Page::Spectrum, &[]);
     rig.pull("Mix", vec2(-60.0, 0.0));
     drop(rig.harness);
     assert_eq!(*rig.notes.0.lock().unwrap(), ["begin Mix", "set Mix", "end Mix"]);

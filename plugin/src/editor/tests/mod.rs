@@ -14,7 +14,7 @@ use sordino_dsp::{Config, Stage};
 use sordino_tests::{RATE, samples};
 
 use super::meaning::parameter;
-use super::{Editor, Host, MIN_SIZE, theme};
+use super::{Editor, Host, MIN_SIZE, Page, theme};
 use crate::host_params::{HostParams, InHost};
 use crate::link::{Processor, SCOPE_S};
 use crate::parameters::Value;
@@ -69,7 +69,7 @@ struct Rig {
 
 impl Rig {
     /// On this page, after these `ID=VALUE`s.
-    fn new(page: Option<Stage>, sets: &[&str]) -> Self {
+    fn new(page: Page, sets: &[&str]) -> Self {
         let (params, notes) = (Arc::new(HostParams::new()), Arc::new(Notes::default()));
         let host = Arc::new(InHost { params, context: GuiContext::new(notes.clone()) });
         for (id, text) in sets.iter().map(|set| set.split_once('=').unwrap()) {
