@@ -1,4 +1,4 @@
-//! The figures in docs/live.md, measured on the private server of the tests.
+//! The figures in docs/measurements.md, measured on the private server of the tests.
 //!
 //! `cargo bench -p sordino --bench live -- MINUTES` sets the length of the long run.
 

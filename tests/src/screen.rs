@@ -12,6 +12,7 @@ const PIXELS: [u16; 2] = [2048, 1280];
 
 pub struct Screen {
     server: Child,
+    display: String,
     connection: RustConnection,
     root: u32,
 }
@@ -23,19 +24,30 @@ impl Screen {
     ///
     /// It sets environment variables, so no other thread may be running.
     pub unsafe fn start(options: &[&str]) -> Self {
+        let screen = Self::apart(options);
+        for (name, value) in screen.environment() {
+            // SAFETY: the caller's promise.
+            unsafe { std::env::set_var(name, value) };
+        }
+        screen
+    }
+
+    /// The same, for other programs alone.
+    pub fn apart(options: &[&str]) -> Self {
         let mut command = Command::new("Xvfb");
         command.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0"]);
         command.arg(format!("{}x{}x24", PIXELS[0], PIXELS[1])).args(options);
         let mut server = command.stdout(Stdio::piped()).spawn().expect("Xvfb is installed");
         let mut number = String::new();
         BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        // SAFETY: the caller's promise.
-        unsafe {
-            std::env::set_var("DISPLAY", format!(":{}", number.trim()));
-            std::env::set_var("LIBGL_ALWAYS_SOFTWARE", "1");
-        }
-        let (connection, screen) = x11rb::connect(None).unwrap();
-        Self { server, root: connection.setup().roots[screen].root, connection }
+        let display = format!(":{}", number.trim());
+        let (connection, screen) = x11rb::connect(Some(&display)).unwrap();
+        Self { server, display, root: connection.setup().roots[screen].root, connection }
+    }
+
+    /// What makes a program draw here.
+    pub fn environment(&self) -> [(&str, &str); 2] {
+        [("DISPLAY", &self.display), ("LIBGL_ALWAYS_SOFTWARE", "1")]
     }
 
     /// A new window that fills the screen.
@@ -77,9 +89,18 @@ impl Screen {
         data.as_chunks().0.iter().map(|&[blue, green, red, _]| [red, green, blue]).collect()
     }
 
+    /// Whether the window with the focus has this title. It takes a window manager.
+    pub fn shows(&self, title: &str) -> bool {
+        let mut xdotool = Command::new("xdotool");
+        xdotool.envs(self.environment()).args(["getactivewindow", "getwindowname"]);
+        xdotool.output().unwrap().stdout.trim_ascii() == title.as_bytes()
+    }
+
     /// Works the real pointer and keyboard, with these space-separated arguments of xdotool.
     pub fn hand(&self, arguments: &str) {
-        assert!(Command::new("xdotool").args(arguments.split(' ')).status().unwrap().success());
+        let mut xdotool = Command::new("xdotool");
+        xdotool.envs(self.environment()).args(arguments.split(' ')).stdout(Stdio::null());
+        assert!(xdotool.status().unwrap().success(), "{arguments}");
     }
 }
 

@@ -1,9 +1,11 @@
-//! Copies the bundles to the folders where hosts look for one user's plugins.
+//! Copies the bundles to the folders where hosts look for one user's plugins, and on Linux the app
+//! to where the desktop looks.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use sordino_tests::files::target;
 
 use crate::bundle;
 
@@ -29,5 +31,23 @@ pub fn run() -> Result<()> {
         println!("Installed {}", destination.display());
     }
     println!("Rescan plugins in your host to find Sordino.");
+    if cfg!(target_os = "linux") { install_app(&home) } else { Ok(()) }
+}
+
+fn install_app(home: &Path) -> Result<()> {
+    let [program, entry, unit] = [
+        ".local/bin/sordino",
+        ".local/share/applications/sordino.desktop",
+        ".local/share/systemd/user/sordino.service",
+    ]
+    .map(|path| home.join(path));
+    for (source, destination) in [
+        (target().join("release/sordino"), &program),
+        ("packaging/sordino.desktop".into(), &entry),
+        ("packaging/sordino.service".into(), &unit),
+    ] {
+        bundle::copy_all(&source, destination)?;
+        println!("Installed {}", destination.display());
+    }
     Ok(())
 }

@@ -24,7 +24,7 @@ enum Task {
     Test,
     /// Build the VST3 and CLAP bundles, their presets and the `sordino` program.
     Bundle,
-    /// Build the bundles and copy them to your plugin folders.
+    /// Build the bundles and copy them to your plugin folders. On Linux, install the app too.
     Install,
     /// Render fixed scenes with each algorithm, and fail if quality has dropped.
     Render,

@@ -110,6 +110,10 @@ impl Outlet {
         &self.clock
     }
 
+    pub fn channels(&self) -> usize {
+        self.fetched.len()
+    }
+
     /// Sets the course for a callback of `block_s` at `now_s`, so that its last frame is `delay_s`
     /// old, the resampler's filter aside. Returns nothing while the bridge is still silent.
     pub fn prepare(&mut self, now_s: f64, block_s: f64, delay_s: f64) -> Option<Supply> {

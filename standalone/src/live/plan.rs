@@ -110,11 +110,6 @@ impl Channel {
         if self == Self::Stereo { 2 } else { 1 }
     }
 
-    /// The choice that gives a reference as many.
-    pub(super) fn for_reference(self) -> Self {
-        if self == Self::Stereo { Self::Stereo } else { Self::Mono }
-    }
-
     pub(super) fn check(self, available: usize) -> Result<()> {
         if let Self::Only(number) = self {
             ensure!(

@@ -11,7 +11,7 @@ use super::bridge::{Outlet, bridge};
 use super::gauges::Gauges;
 use super::looper::Looper;
 use super::pipeline::{Parts, Pipeline};
-use super::plan::{Input, Plan};
+use super::plan::{Channel, Input, Plan};
 use super::processor::{Controls, Processor};
 use super::recorder::Tap;
 use crate::devices::{Callback, Cue, Device, Format, Stream, System};
@@ -91,7 +91,9 @@ impl Wiring<'_> {
     /// Returns the stream, the bridge that it fills, and how many channels the device has.
     fn capture(&self, device: &Device, is_main: bool) -> Result<(Stream, Outlet, usize)> {
         let Format { rate, channels } = self.rig.system.format(device)?;
-        let channel = if is_main { self.plan.channel } else { self.plan.channel.for_reference() };
+        // Each of two speakers has its own path to even one microphone.
+        let whole = if channels > 1 { Channel::Stereo } else { Channel::Mono };
+        let channel = if is_main { self.plan.channel } else { whole };
         let opened =
             channel.check(channels).and_then(|()| bridge(rate, self.format.rate, channel.width()));
         let (mut inlet, outlet) = opened.with_context(|| device.failure())?;

@@ -7,6 +7,7 @@ mod recovery;
 mod refusals;
 mod server;
 mod sound;
+mod window;
 
 use sordino_tests::measure::{level_db, peak};
 use sordino_tests::samples;

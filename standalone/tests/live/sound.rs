@@ -96,6 +96,21 @@ fn what_the_reference_also_hears_is_cancelled() {
 }
 
 #[test]
+fn both_speakers_are_cancelled_from_one_microphone() {
+    let server = Server::running();
+    // The microphone hears the left speaker alone, which no mix of the two would predict.
+    server.unplug("source_name=mic");
+    server.plug_microphone_on_the_left();
+    let [left, right] = [1, 2].map(|seed| fan(samples(2.0), -24.0, seed));
+    let _source = server.play("air", [&left, &right]);
+
+    let _sordino = Program::live(&server, "--reference air.monitor --preset reference");
+    server.listen("sordino").hears("the echo to go", samples(0.3), |heard, _| {
+        !heard.contains(&0.0) && level_db(heard) < level_db(&left) - 15.0
+    });
+}
+
+#[test]
 fn a_file_loops_in_place_of_the_microphone() {
     let server = Server::running();
     files::write(&server.path("short.wav"), &[tone()[..samples(0.033)].to_vec()]);

@@ -123,7 +123,7 @@ impl Pipeline {
             let mut signal = self.signal.each_mut().map(|channel| &mut channel[..frames]);
             let signal = &mut signal[..self.channels];
             let sidechain = self.sidechain.each_ref().map(|channel| &channel[..frames]);
-            let references = if self.reference.is_some() { self.channels } else { 0 };
+            let references = self.reference.as_ref().map_or(0, Outlet::channels);
 
             self.gauges.peaks[0].fetch_max(peak(signal), Relaxed);
             self.processor.process(signal, &sidechain[..references]);
