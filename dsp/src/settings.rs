@@ -23,6 +23,9 @@ pub enum Algorithm {
 /// How the Filter stage reads its steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
+    /// Relative to the optimal step in each band, on taps that find and follow the echo. The input's
+    /// own past needs neither, and is filtered as under `Normalised`.
+    Auto,
     /// Relative to the step that would cancel the current error.
     Normalised,
     /// As the paper's mu.
@@ -45,6 +48,17 @@ pub enum Output {
     Residual,
     /// The prediction alone.
     Prediction,
+}
+
+/// Which mains frequency the Hum stage looks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mains {
+    /// Either.
+    Auto,
+    /// As in most of the world.
+    Hz50,
+    /// As in most of the Americas.
+    Hz60,
 }
 
 /// What the Noise stage must leave unharmed.
@@ -126,6 +140,15 @@ pub struct FilterSettings {
     pub output: Output,
 }
 
+/// The stage that removes mains hum and buzz.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HumSettings {
+    /// Off, the stage passes its input and forgets the hum.
+    pub on: bool,
+    /// Where it looks.
+    pub mains: Mains,
+}
+
 /// The stage that removes noise for which there is no reference.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NoiseSettings {
@@ -147,6 +170,8 @@ pub struct Settings {
     /// The first stage.
     pub filter: FilterSettings,
     /// The second stage.
+    pub hum: HumSettings,
+    /// The third stage.
     pub noise: NoiseSettings,
     /// From 0, the input, to 1, the cleaned signal.
     pub mix: f32,
@@ -191,11 +216,12 @@ impl Default for Settings {
                 on: true,
                 freeze: false,
                 adaptation: Adaptation::new(Algorithm::Lms),
-                rule: Rule::Normalised,
+                rule: Rule::Auto,
                 source: Source::Sidechain,
                 delay: 1,
                 output: Output::Residual,
             },
+            hum: HumSettings { on: true, mains: Mains::Auto },
             noise: NoiseSettings {
                 on: true,
                 freeze: false,

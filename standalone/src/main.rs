@@ -6,6 +6,7 @@ mod devices;
 mod levels;
 mod listing;
 mod live;
+mod rehearsal;
 mod render;
 mod signals;
 mod terminal;
