@@ -21,6 +21,9 @@ const HARMONICS: usize = 20;
 const CELL_HZ: f32 = 3_000.0;
 /// The cells that are brought to one level together. Pauses, where hum is plain, thus count fully.
 const HOP: usize = 64;
+/// The level is held until it changes by this factor. A gain that rippled with a steady note would
+/// give it sidebands, which could pass for hum.
+const LEVEL_CHANGE: f32 = 1.5;
 /// The hops in a look, about a second, and from one look to the next.
 const HOPS: usize = 48;
 const HOPS_PER_LOOK: usize = 8;
@@ -44,6 +47,7 @@ pub struct Finder {
     hop: Vec<f32>,
     position: usize,
     hop_s: f32,
+    level: f32,
     /// A ring of hops.
     cells: Vec<[f32; HOP]>,
     hops: usize,
@@ -59,6 +63,7 @@ impl Finder {
             hop: vec![0.0; hop],
             position: 0,
             hop_s: hop as f32 / rate,
+            level: 0.0,
             cells: vec![[0.0; HOP]; HOPS],
             hops: 0,
             hann: (0..size).map(|i| (PI * (i as f32 + 0.5) / size as f32).sin().powi(2)).collect(),
@@ -70,7 +75,8 @@ impl Finder {
     pub fn clear(&mut self) {
         self.hop.fill(0.0);
         self.cells.fill([0.0; HOP]);
-        (self.position, self.hops, self.votes) = (0, 0, [[0.0; CANDIDATES]; 2]);
+        (self.position, self.hops, self.level) = (0, 0, 0.0);
+        self.votes = [[0.0; CANDIDATES]; 2];
     }
 
     /// How many samples it takes at once.
@@ -118,7 +124,10 @@ impl Finder {
         }
         let mean = cells.iter().sum::<f32>() / HOP as f32;
         let level = energy(&cells.map(|cell| cell - mean)).sqrt() + 1e-3 * mean.abs();
-        self.cells[self.hops % HOPS] = cells.map(|cell| cell / (level + NEGLIGIBLE));
+        if level.max(self.level) > LEVEL_CHANGE * level.min(self.level) {
+            self.level = level;
+        }
+        self.cells[self.hops % HOPS] = cells.map(|cell| cell / (self.level + NEGLIGIBLE));
         self.hop.fill(0.0);
         (self.position, self.hops) = (0, self.hops + 1);
     }
