@@ -31,6 +31,15 @@ impl Ramp {
         self.target - self.slope * self.remaining.saturating_sub(frames) as f32
     }
 
+    /// Scales `samples`, and moves on by as many.
+    #[inline(always)]
+    pub fn apply(&mut self, samples: &mut [f32]) {
+        if !self.rests_at(1.0) {
+            samples.iter_mut().enumerate().for_each(|(n, x)| *x *= self.at(n));
+            self.advance(samples.len());
+        }
+    }
+
     pub fn advance(&mut self, frames: usize) {
         self.remaining = self.remaining.saturating_sub(frames);
     }

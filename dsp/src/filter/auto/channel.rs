@@ -9,6 +9,7 @@ use super::learner::Learner;
 use super::path::Bench;
 use super::reference::Reference;
 use super::shared::Shared;
+use super::tilt::Tilt;
 use super::{Grid, Heard};
 use crate::clock::Timing;
 use crate::filter::channel::{CLIPPED, chunks};
@@ -32,7 +33,7 @@ pub struct Channel {
     pub learner: Learner,
     /// For the mid and the side.
     pub shared: [Shared; 2],
-    /// The block that is under way.
+    /// The block that is under way, tilted.
     pub input: Vec<f32>,
     /// The same, less what the shared weights predict.
     rest: Vec<f32>,
@@ -42,6 +43,10 @@ pub struct Channel {
     tail: Vec<f32>,
     has_head: bool,
     last_prediction: f32,
+    /// For the input, and back for the prediction.
+    tilts: [Tilt; 2],
+    /// Whether a sample of this block is clipped.
+    clips: bool,
     /// The share of the prediction in use: none until it is proven.
     pub share: Ramp,
     restraint: Restraint<3>,
@@ -65,6 +70,8 @@ impl Channel {
             tail: block(),
             has_head: false,
             last_prediction: 0.0,
+            tilts: [(); 2].map(|()| Tilt::new(grid.rate)),
+            clips: false,
             share: Ramp::new(0.0, grid.rate),
             restraint: Restraint::new(limits, grid.rate),
         }
@@ -76,6 +83,7 @@ impl Channel {
         self.tail.fill(0.0);
         self.restraint.reset();
         self.last_prediction = 0.0;
+        self.tilts.iter_mut().for_each(Tilt::reset);
     }
 
     pub fn forget_weights(&mut self) {
@@ -86,7 +94,9 @@ impl Channel {
     /// Cancels the samples from `position` in the block on, which the references have just heard.
     pub fn cancel(&mut self, signal: &mut [f32], position: usize, references: &[Reference; 2]) {
         let frames = signal.len();
-        self.input[position..][..frames].copy_from_slice(signal);
+        self.tilts[0].apply(signal, &mut self.input[position..][..frames]);
+        let clipped = self.clips && position > 0;
+        self.clips = signal.iter().fold(clipped, |any, d| any | CLIPPED.contains(&d.abs()));
         if self.share.rests_at(0.0) {
             return;
         }
@@ -95,10 +105,8 @@ impl Channel {
         y.copy_from_slice(&self.tail[position..][..frames]);
         self.add_present(y, position, references);
         self.last_prediction = y[frames - 1];
-        if !self.share.rests_at(1.0) {
-            y.iter_mut().enumerate().for_each(|(n, y)| *y *= self.share.at(n));
-            self.share.advance(frames);
-        }
+        self.tilts[1].undo(y);
+        self.share.apply(y);
         dispatch!(self.grid.simd, _ => self.restraint.subtract(signal, y));
     }
 
@@ -127,8 +135,7 @@ impl Channel {
         bench: &mut Bench,
     ) -> Timing {
         let sounds = self.input.iter().fold(false, |any, &d| any | (d != 0.0));
-        let clips = self.input.iter().fold(false, |any, d| any | CLIPPED.contains(&d.abs()));
-        if clips || !sounds {
+        if self.clips || !sounds {
             self.learner.skip();
             return Timing::default();
         }
@@ -149,17 +156,12 @@ impl Channel {
     }
 
     /// Gets ready to play the steady filter's weights for a block.
-    pub fn prepare(
-        &mut self,
-        heard @ Heard { references, window }: &Heard,
-        learns: bool,
-        bench: &mut Bench,
-    ) {
+    pub fn prepare(&mut self, heard: &Heard, learns: bool, bench: &mut Bench) {
         if learns {
             self.learner.prepare(heard);
         }
         let (block, steady) = (self.grid.block, &mut self.learner.steady);
-        self.has_head = window.partitions().contains(&0);
+        self.has_head = heard.window.partitions().contains(&0);
         for (head, path) in self.heads.iter_mut().zip(&steady.paths) {
             head.iter_mut().zip(path.taps[..block].iter().rev()).for_each(|(to, from)| *to = *from);
         }
@@ -172,11 +174,10 @@ impl Channel {
 
         if !self.share.rests_at(0.0) {
             let mut again = [bench.transform.frame[block - 1]];
-            self.add_present(&mut again, block - 1, references);
+            self.add_present(&mut again, block - 1, &heard.references);
             let (jump, length) = (self.last_prediction - again[0], block / SEAM);
             for (n, y) in self.tail[..length].iter_mut().enumerate() {
-                let left = 1.0 - (n + 1) as f32 / length as f32;
-                *y += jump * left * left * (3.0 - 2.0 * left);
+                *y += jump * (1.0 - (n + 1) as f32 / length as f32);
             }
         }
         self.share.aim(f32::from(self.learner.judge.proven));

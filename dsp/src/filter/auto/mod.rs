@@ -13,6 +13,7 @@ mod prior;
 mod reference;
 mod shared;
 mod survey;
+mod tilt;
 mod window;
 
 use fearless_simd::{Level, dispatch};
@@ -200,6 +201,7 @@ impl Canceller {
         self.follow_settings();
         self.prepare();
         self.channels.iter_mut().for_each(|channel| channel.share.finish());
+        self.heard.references.iter_mut().for_each(|reference| reference.entry.finish());
     }
 
     /// Cancels `blocks` in place, and replaces the `sidechain`'s left and right with its mid and

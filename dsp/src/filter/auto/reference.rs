@@ -3,10 +3,13 @@
 use fearless_simd::dispatch;
 
 use super::Grid;
+use super::tilt::Tilt;
 use super::window::Window;
+use crate::BLOCK;
 use crate::filter::channel::{REACH, chunks};
 use crate::filter::sum::{SharedSum, sum};
 use crate::history::History;
+use crate::ramp::Ramp;
 use crate::tiles::{Lanes, Spectrum};
 use crate::transform::Transform;
 
@@ -14,6 +17,10 @@ use crate::transform::Transform;
 /// learned faster, and a mono sidechain has a silent side, which costs nothing.
 pub struct Reference {
     grid: Grid,
+    /// Fades it in after a break. A sudden start would click through every tap.
+    pub entry: Ramp,
+    tilt: Tilt,
+    /// Tilted, like all that follows.
     pub past: History,
     /// For each tile, a ring of the spectra of the last blocks, each with the block before it.
     spectra: Spectrum,
@@ -28,6 +35,8 @@ impl Reference {
     pub fn new(grid: Grid) -> Self {
         Self {
             grid,
+            entry: Ramp::new(1.0, grid.rate),
+            tilt: Tilt::new(grid.rate),
             past: History::new(grid.memory() + REACH),
             spectra: Spectrum::new(grid.tiles * grid.partitions),
             newest: 0,
@@ -38,7 +47,10 @@ impl Reference {
     }
 
     pub fn forget_input(&mut self) {
+        self.entry = Ramp::new(0.0, self.grid.rate);
+        self.entry.aim(1.0);
         if self.live || !self.is_silent() {
+            self.tilt.reset();
             self.past.clear();
             self.spectra.clear();
             self.sums.fill(0.0);
@@ -58,7 +70,10 @@ impl Reference {
 
     /// Takes the samples from `position` in the block on.
     pub fn hear(&mut self, samples: &[f32], position: usize, window: &Window) {
-        self.past.push(samples);
+        let tilted = &mut [0.0; BLOCK][..samples.len()];
+        self.tilt.apply(samples, tilted);
+        self.entry.apply(tilted);
+        self.past.push(tilted);
         if window.shape.shared() > 0 && !self.is_silent() {
             dispatch!(self.grid.simd, simd => {
                 for (start, x) in chunks(simd, &self.past, samples.len(), window.start) {

@@ -114,10 +114,10 @@ impl Survey {
             return None;
         }
         for (cross, lags) in self.cross.chunks(TILES).zip(self.correlation.chunks_mut(CELLS)) {
-            for t in 0..=TILES {
-                let bins = if t < TILES { Bins::load(simd, &cross[t]) } else { Bins::zero(simd) };
-                self.transform.set(t, bins);
+            for (t, tile) in cross.iter().enumerate() {
+                self.transform.set(t, Bins::load(simd, tile));
             }
+            self.transform.set(TILES, Bins::zero(simd));
             self.transform.inverse();
             self.transform.frame.rotate_right(CELLS / 2);
             lags.iter_mut().zip(&self.transform.frame).for_each(|(lag, x)| *lag = x.abs());
