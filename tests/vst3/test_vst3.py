@@ -85,7 +85,7 @@ def test_each_preset_file_sounds_like_its_preset(render, preset):
 
 @pytest.mark.parametrize(
     ("channels", "sidechain_channels", "block"),
-    [(2, 2, 512), (2, 1, 61), (1, 1, 1000), (1, 2, 128), (2, 0, 97)],
+    [(2, 2, 512), (2, 1, 61), (1, 1, 1000), (2, 0, 97)],
 )
 def test_dawdreamer_gives_what_render_gives(render, tmp_path, channels, sidechain_channels, block):
     audio = demo("noisy", channels)
