@@ -11,6 +11,12 @@ pub fn gain_db(before: &[f32], after: &[f32]) -> f32 {
     level_db(after) - level_db(before)
 }
 
+/// The most that `after` is louder than `before` in any stretch of `length` samples.
+pub fn worst_gain_db(before: &[f32], after: &[f32], length: usize) -> f32 {
+    let stretches = before.windows(length).zip(after.windows(length)).step_by(length / 4);
+    stretches.map(|(before, after)| gain_db(before, after)).fold(f32::MIN, f32::max)
+}
+
 /// The wanted signal over all error. Any change of level or timing counts as error.
 pub fn sdr_db(wanted: &[f32], output: &[f32]) -> f32 {
     gain_db(&difference(wanted, output), wanted)

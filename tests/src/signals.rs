@@ -48,6 +48,16 @@ pub fn speech(dbfs: f32) -> Vec<f32> {
     at_level(&files::read(&files::root().join("assets/speech.wav"))[0], dbfs)
 }
 
+/// Mains buzz with this many `harmonics`. Like a grid, it wanders by 0.03 Hz around `hz`.
+pub fn buzz(length: usize, hz: f32, harmonics: u32, dbfs: f32) -> Vec<f32> {
+    let wave = |n: usize| -> f64 {
+        let t = n as f64 / f64::from(RATE);
+        let phase = TAU * (f64::from(hz) * t + 0.09 * (t / 3.0).sin());
+        (1..=harmonics).map(f64::from).map(|k| (k * phase + k * k).sin() / k.sqrt()).sum()
+    };
+    at_level(&(0..length).map(|n| wave(n) as f32).collect::<Vec<_>>(), dbfs)
+}
+
 /// The echoes of a small room: `taps` random ones that die away.
 pub fn room(taps: usize, seed: u64) -> Vec<f32> {
     let decay = |l: usize| (-4.0 * l as f32 / taps as f32).exp() * (8.0 / taps as f32).sqrt();
@@ -67,6 +77,24 @@ pub fn resampled(signal: &[f32], rate: f32) -> Vec<f32> {
     let size = signal.len().next_multiple_of(samples(0.1));
     let bins = spectrum(signal, size).into_iter().map(|bin| bin / size as f32).collect();
     waveform(bins, size / samples(0.1) * (rate / 10.0) as usize)
+}
+
+/// `clip`, over and over.
+pub fn looped(clip: &[f32], length: usize) -> Vec<f32> {
+    clip.iter().copied().cycle().take(length).collect()
+}
+
+/// `signal`, later by `seconds` and as long as before.
+pub fn delayed(signal: &[f32], seconds: f32) -> Vec<f32> {
+    [&vec![0.0; samples(seconds)], &signal[..signal.len() - samples(seconds)]].concat()
+}
+
+/// `signal` by another clock, by which it gets later by `ppm` millionths of a second each second.
+pub fn drifting(signal: &[f32], ppm: f32) -> Vec<f32> {
+    let size = signal.len().next_power_of_two();
+    let stretched = 2 * (size as f64 * (0.5 + 0.5e-6 * f64::from(ppm))).round() as usize;
+    let bins = spectrum(signal, size).into_iter().map(|bin| bin / size as f32).collect();
+    waveform(bins, stretched)[..signal.len()].to_vec()
 }
 
 /// `signal` with its RMS at `dbfs`.

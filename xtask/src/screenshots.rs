@@ -26,19 +26,15 @@ struct Scene {
 
 fn scenes() -> [Scene; 4] {
     let length = samples(SECONDS);
-    let looped = |clip: Vec<f32>| clip.into_iter().cycle().take(length).collect::<Vec<_>>();
-    let (noisy, voice) =
-        (looped(files::read("assets/noisy.wav".as_ref()).remove(0)), looped(speech(-24.0)));
+    let noisy = looped(&files::read("assets/noisy.wav".as_ref())[0], length);
+    let voice = looped(&speech(-24.0), length);
     let pulsing =
         shaped(&fan(length, -34.0, 1), |n| 2f32.powf((TAU * 6.0 * n as f32 / RATE).sin()));
     let machine = hiss(length, -24.0, 2);
     let path = [vec![0.0; 1_100], room(4_000, 3)].concat();
     let quiet = add(&shaped(&voice, |_| 0.3), &fan(length, -62.0, 4));
     let bleed = add(&quiet, &through(&machine, &shaped(&path, |_| 0.5)));
-    let wander = |n: usize| 0.03 * (n as f32 / RATE / 3.0).sin() * 3.0 * RATE / 50.0;
-    let cycles = |n: usize| (n as f64 + f64::from(wander(n))) * 50.0 / f64::from(RATE);
-    let buzz = (0..length).map(|n| (TAU * cycles(n).fract() as f32).sin().powi(15));
-    let humming = add(&quiet, &at_level(&buzz.collect::<Vec<_>>(), -38.0));
+    let humming = add(&quiet, &buzz(length, 50.0, 40, -38.0));
     let silence = || vec![0.0; length];
     [
         Scene { page: "spectrum", sets: &[], ports: [noisy, silence()] },
