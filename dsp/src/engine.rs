@@ -6,6 +6,7 @@ use crate::config::{Config, ConfigError};
 use crate::filter::{self, FilterStage, Sidechain};
 use crate::history::History;
 use crate::hum::HumStage;
+use crate::network::{Network, NetworkError};
 use crate::noise::{self, NoiseStage};
 use crate::ramp::Blend;
 use crate::scope::{self, Scope, Telemetry};
@@ -25,7 +26,7 @@ impl Stage {
     }
 }
 
-/// The noise reducer. Only [`Engine::new`] allocates; everything else suits an audio thread.
+/// The noise reducer. Only building it allocates; everything else suits an audio thread.
 pub struct Engine {
     simd: SimdLevel,
     settings: Settings,
@@ -68,6 +69,12 @@ impl Engine {
         };
         engine.apply_settings();
         Ok(engine)
+    }
+
+    /// The same engine, in which [`Link::Diffusion`](crate::Link::Diffusion) stands for `network`.
+    /// Channel k is its node k.
+    pub fn with_network(mut self, network: &Network) -> Result<Self, NetworkError> {
+        self.filter.connect(network).map(|()| self)
     }
 
     /// How many samples late the output is: under 10 ms, or 0 if the Noise stage was off when the

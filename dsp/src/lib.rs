@@ -2,7 +2,8 @@
 //! and partial weight sharing (PWS).
 //!
 //! Equation numbers throughout are those of Ibutu, Moore, Cheong Took and Mandic, "Weight sharing
-//! for single-channel LMS".
+//! for single-channel LMS". Channels can learn together as a [`Network`], and [`theory`] predicts
+//! how any of these filters will behave.
 //!
 //! ```
 //! use sordino_dsp::{Config, Engine, Settings};
@@ -29,11 +30,13 @@ mod engine;
 mod filter;
 mod history;
 mod hum;
+mod network;
 mod noise;
 mod ramp;
 mod restraint;
 mod scope;
 mod settings;
+pub mod theory;
 mod tiles;
 mod transform;
 
@@ -41,13 +44,14 @@ pub use config::{Config, ConfigError, MAX_CHANNELS, RATES};
 pub use engine::Engine;
 pub use fearless_simd::Level as SimdLevel;
 pub use filter::{MAX_ALIGNMENT_S, MAX_DELAY as MAX_FILTER_DELAY, MAX_LENGTH as MAX_FILTER_LENGTH};
+pub use network::{Matrix, Network, NetworkError};
 pub use noise::{
     FRAME_S as NOISE_FRAME_S, MAX_LENGTH as MAX_NOISE_LENGTH, band_hz as noise_band_hz,
 };
 pub use scope::{Alignment, Scope, Telemetry, Weights, energy};
 pub use settings::{
-    Adaptation, Algorithm, FilterSettings, HumSettings, Mains, Material, NoiseSettings, Output,
-    Rule, Settings, Shape, Source, Stage,
+    Adaptation, Algorithm, FilterSettings, HumSettings, Link, Mains, Material, NoiseSettings,
+    Output, Rule, Settings, Shape, Source, Stage,
 };
 
 /// The most frames that a stage sees at once.

@@ -50,6 +50,18 @@ pub enum Output {
     Prediction,
 }
 
+/// How the channels of the Filter stage learn together, under the rules on samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// Each has weights of its own.
+    Independent,
+    /// All have the same, which follow the mean of their gradients: equation (1).
+    Shared,
+    /// Each learns, and then takes the mean of its weights and its two neighbours' on a ring.
+    /// [`Engine::with_network`](crate::Engine::with_network) puts any other network in its place.
+    Diffusion,
+}
+
 /// Which mains frequency the Hum stage looks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mains {
@@ -138,6 +150,8 @@ pub struct FilterSettings {
     pub delay: usize,
     /// What is passed on.
     pub output: Output,
+    /// How the channels learn together.
+    pub link: Link,
 }
 
 /// The stage that removes mains hum and buzz.
@@ -220,6 +234,7 @@ impl Default for Settings {
                 source: Source::Sidechain,
                 delay: 1,
                 output: Output::Residual,
+                link: Link::Independent,
             },
             hum: HumSettings { on: true, mains: Mains::Auto },
             noise: NoiseSettings {

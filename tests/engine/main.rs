@@ -3,5 +3,7 @@
 mod controls;
 mod equations;
 mod filter;
+mod links;
 mod noise;
 mod stream;
+mod theory;

@@ -3,10 +3,12 @@
 pub mod clap_host;
 pub mod files;
 pub mod measure;
+pub mod monte_carlo;
 pub mod run;
 #[cfg(target_os = "linux")]
 pub mod screen;
 pub mod signals;
+pub mod trial;
 
 /// The sample rate of the demo audio, and of every test that is not about rates.
 pub const RATE: f32 = 48_000.0;

@@ -3,6 +3,7 @@
 mod bundle;
 mod demo;
 mod install;
+mod paper;
 mod patches;
 mod regression;
 #[cfg(target_os = "linux")]
@@ -30,6 +31,8 @@ enum Task {
     Render,
     /// Measure speed and memory, and fail if a figure misses its limit.
     Bench,
+    /// Rerun both papers' experiments, and set each printed figure beside the measured one.
+    Paper,
     /// Picture the editor at work, for the README and at its smallest and largest size.
     #[cfg(target_os = "linux")]
     Screenshots,
@@ -38,12 +41,15 @@ enum Task {
 fn main() -> Result<()> {
     let task = Task::parse();
     std::env::set_current_dir(sordino_tests::files::root())?;
-    bundle::build()?;
+    if !matches!(task, Task::Paper) {
+        bundle::build()?;
+    }
     match task {
         Task::Demo => demo::run(),
         Task::Test => test::run(),
         Task::Bundle => Ok(()),
         Task::Install => install::run(),
+        Task::Paper => paper::run(),
         Task::Render => regression::run(),
         #[cfg(target_os = "linux")]
         Task::Screenshots => system::require(&system::DISPLAY).and_then(|()| screenshots::run()),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
+use plotters::coord::Shift;
 use plotters::prelude::*;
 use realfft::RealFftPlanner;
 use sordino_tests::RATE;
@@ -14,13 +15,19 @@ const WINDOW: usize = 1024;
 const TOP_KHZ: f32 = 12.0;
 /// The level of a sine that would be as bright.
 const SCALE_DBFS: Range<f32> = -95.0..-25.0;
-const FONT: &str = "sans-serif";
+pub const FONT: &str = "sans-serif";
 
-pub fn draw(path: &Path, panels: [(&str, &[f32]); 2]) -> Result<()> {
+/// A white picture, with a font to write on it.
+pub fn page(path: &Path, pixels: (u32, u32)) -> Result<DrawingArea<BitMapBackend<'_>, Shift>> {
     plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
         .map_err(|_| anyhow!("the font is damaged"))?;
-    let page = BitMapBackend::new(path, PIXELS).into_drawing_area();
+    let page = BitMapBackend::new(path, pixels).into_drawing_area();
     page.fill(&WHITE)?;
+    Ok(page)
+}
+
+pub fn draw(path: &Path, panels: [(&str, &[f32]); 2]) -> Result<()> {
+    let page = page(path, PIXELS)?;
     let (plots, legend) = page.split_horizontally(PIXELS.0 - 90);
 
     for (area, (title, signal)) in plots.split_evenly((2, 1)).iter().zip(panels) {

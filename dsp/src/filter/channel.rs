@@ -23,6 +23,21 @@ pub struct Taps {
     pub delay: usize,
 }
 
+/// How much is learned from each sample of a block.
+pub struct Lesson {
+    /// The share of the steps that is in force.
+    pub ease: Block,
+    pub skip_clipped: bool,
+}
+
+impl Lesson {
+    /// For a sample with this `ease`, where the signal is `d`.
+    #[inline(always)]
+    pub fn trust(&self, ease: f32, d: f32) -> f32 {
+        if self.skip_clipped & CLIPPED.contains(&d.abs()) { 0.0 } else { ease }
+    }
+}
+
 pub struct Channel {
     past: History,
     pub lms: Lms,
@@ -30,7 +45,7 @@ pub struct Channel {
     /// The filter from before the last change of taps, which is heard until the new one has faded in.
     outgoing: Weights,
     outgoing_delay: usize,
-    guard: Guard,
+    pub guard: Guard,
 }
 
 impl Channel {
@@ -70,40 +85,40 @@ impl Channel {
         self.past.push(source);
     }
 
+    /// The source at the first `count` taps, oldest first, as it was `frames` ago.
+    #[inline(always)]
+    pub fn taps(&self, count: usize, frames: usize) -> &[f32] {
+        self.past.window(count, self.delay + frames)
+    }
+
+    /// The sum in equations (5) and (7) for each of the last `frames`.
+    #[inline(always)]
+    pub fn shared_sums<S: Simd>(&mut self, simd: S, frames: usize) -> Block {
+        let mut sums = [0.0; BLOCK];
+        for (start, x) in chunks(simd, &self.past, frames, self.delay) {
+            sums[start..][..x.frames].copy_from_slice(&self.lms.weights.shared_sums(x)[..x.frames]);
+        }
+        sums
+    }
+
     /// Whether every tap has been silent for the last `frames`, so that nothing can be predicted.
     pub fn is_idle(&self, frames: usize) -> bool {
         let oldest = self.lms.weights.shape().length + self.delay;
         self.past.silence() >= frames + oldest
     }
 
-    /// Writes what the filter leaves of `signal`, whose source it has just heard. Returns false if
-    /// it diverged, and has started again from zero.
+    /// Writes what the filter leaves of `signal`, whose source it has just heard.
     #[inline(always)]
-    pub fn learn<S: Simd>(
-        &mut self,
-        simd: S,
-        signal: &[f32],
-        ease: &Block,
-        skip_clipped: bool,
-        errors: &mut Block,
-    ) -> bool {
+    pub fn learn<S: Simd>(&mut self, simd: S, signal: &[f32], lesson: &Lesson, errors: &mut Block) {
         let (mut chunk, mut trust) = ([0.0; MAX_CHUNK], [1.0; MAX_CHUNK]);
         for (start, x) in chunks(simd, &self.past, signal.len(), self.delay) {
             chunk[..x.frames].copy_from_slice(&signal[start..start + x.frames]);
-            for ((trust, d), &ease) in trust.iter_mut().zip(&chunk).zip(&ease[start..]) {
-                *trust = if skip_clipped & CLIPPED.contains(&d.abs()) { 0.0 } else { ease };
+            for ((trust, &d), &ease) in trust.iter_mut().zip(&chunk).zip(&lesson.ease[start..]) {
+                *trust = lesson.trust(ease, d);
             }
             self.lms.process(simd, x, &mut chunk, &trust);
             errors[start..start + x.frames].copy_from_slice(&chunk[..x.frames]);
         }
-
-        let errors = &mut errors[..signal.len()];
-        let stable = self.guard.passes(signal, errors);
-        if !stable {
-            errors.copy_from_slice(signal);
-            self.lms.weights.clear();
-        }
-        stable
     }
 
     /// Writes what the filter leaves of `signal`, and learns nothing.

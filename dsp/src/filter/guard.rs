@@ -20,6 +20,11 @@ impl Guard {
         Self { peak: 0.0, loss: 1.0 / (PEAK_S * rate) }
     }
 
+    /// Allows for the prediction of an input that peaks this high, as in a linked channel.
+    pub fn allow_for(&mut self, peak: f32) {
+        self.peak = self.peak.max(peak);
+    }
+
     /// Whether the `errors` left of this `input` are safe to play.
     #[inline(always)]
     pub fn passes(&mut self, input: &[f32], errors: &[f32]) -> bool {
@@ -32,6 +37,6 @@ impl Guard {
 
 /// The largest magnitude, or NaN if there is one. Magnitudes order as their bits do.
 #[inline(always)]
-fn peak(samples: &[f32]) -> f32 {
+pub fn peak(samples: &[f32]) -> f32 {
     f32::from_bits(samples.iter().fold(0, |most, x| most.max(x.abs().to_bits())))
 }

@@ -130,6 +130,6 @@ fn share(w: &mut f32, step: &mut Step, trust: f32, sum: f32, rest: f32) -> f32 {
 
 /// Learning stops at a negligible error, before the weights sink into denormals.
 #[inline(always)]
-fn audible(e: f32) -> f32 {
+pub fn audible(e: f32) -> f32 {
     if e.abs() >= NEGLIGIBLE { e } else { 0.0 }
 }

@@ -4,6 +4,7 @@ mod auto;
 mod channel;
 mod correlate;
 mod guard;
+mod linked;
 mod lms;
 mod overlap;
 mod samples;
@@ -16,6 +17,7 @@ use fearless_simd::Level;
 use self::auto::Canceller;
 pub use self::auto::{MAX_ALIGNMENT_S, MAX_MEMORY};
 use self::samples::SampleFilters;
+use crate::network::{Network, NetworkError};
 use crate::ramp::Blend;
 use crate::scope::{Alignment, Scope, energy};
 use crate::settings::{FilterSettings, Output, Rule, Shape, Source};
@@ -79,6 +81,10 @@ impl FilterStage {
             errors: vec![[0.0; BLOCK]; channels],
             output: Blend::new(rate),
         }
+    }
+
+    pub fn connect(&mut self, network: &Network) -> Result<(), NetworkError> {
+        self.samples.connect(network)
     }
 
     pub fn restarts(&self) -> u32 {

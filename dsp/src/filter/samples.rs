@@ -2,12 +2,15 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::channel::{Channel, Taps};
+use super::channel::{Channel, Lesson, Taps};
+use super::guard::peak;
+use super::linked::{Combinations, Linked};
 use super::step::Ease;
 use super::{MAX_DELAY, MAX_LENGTH};
+use crate::network::{Network, NetworkError};
 use crate::ramp::Blend;
 use crate::scope::Weights;
-use crate::settings::{FilterSettings, Rule, Source};
+use crate::settings::{FilterSettings, Link, Rule, Source};
 use crate::{BLOCK, Block};
 
 /// Under `fixed`, each restart leaves this much of the steps, until they are set again.
@@ -18,8 +21,13 @@ pub struct SampleFilters {
     rate: f32,
     settings: FilterSettings,
     channels: Vec<Channel>,
-    /// The taps in use. They follow the settings as soon as they can without a click.
+    errors: Vec<Block>,
+    /// The taps and the link in use. They follow the settings as soon as they can without a click.
     taps: Taps,
+    link: Link,
+    linked: Linked,
+    shared: Combinations,
+    diffusion: Combinations,
     /// Of the current filter's error and the outgoing one's.
     fade: Blend,
     ease: Ease,
@@ -31,12 +39,21 @@ pub struct SampleFilters {
 impl SampleFilters {
     pub fn new(simd: Level, rate: f32, channels: usize, settings: &FilterSettings) -> Self {
         let taps = taps(settings, rate);
+        let [shared, diffusion] =
+            [Network::complete(channels), Network::ring(channels)].map(|shares| {
+                Network::adapt_then_combine(shares).expect("they suit any count of nodes")
+            });
         let mut filters = Self {
             simd,
             rate,
             settings: *settings,
             channels: (0..channels).map(|_| Channel::new(taps, rate)).collect(),
+            errors: vec![[0.0; BLOCK]; channels],
             taps,
+            link: link(settings, channels),
+            linked: Linked::new(simd, channels),
+            shared: Combinations::new(&shared),
+            diffusion: Combinations::new(&diffusion),
             fade: Blend::new(rate),
             ease: Ease::new(rate),
             relearning: false,
@@ -44,6 +61,13 @@ impl SampleFilters {
         };
         filters.set_steps();
         filters
+    }
+
+    /// Makes `network` the one that [`Link::Diffusion`] stands for.
+    pub fn connect(&mut self, network: &Network) -> Result<(), NetworkError> {
+        network.check_size(self.channels.len())?;
+        self.diffusion = Combinations::new(network);
+        Ok(())
     }
 
     /// Whether any tap has anything but digital silence.
@@ -94,47 +118,83 @@ impl SampleFilters {
         wanted: bool,
     ) {
         self.follow_settings();
-        dispatch!(self.simd, simd => self.filter(simd, blocks, references, frames, wanted));
+        dispatch!(self.simd, simd => {
+            self.hear(blocks, references, frames);
+            self.filter(simd, blocks, frames, wanted);
+            for ((channel, block), errors) in self.channels.iter_mut().zip(blocks).zip(&mut self.errors) {
+                if !self.fade.rests_at(Blend::FIRST) {
+                    channel.fade_in(simd, &block[..frames], &self.fade, errors);
+                }
+                block[..frames].copy_from_slice(&errors[..frames]);
+            }
+        });
         self.fade.advance(frames);
     }
 
     #[inline(always)]
-    fn filter<S: Simd>(
-        &mut self,
-        simd: S,
-        blocks: &mut [Block],
-        references: &[Block],
-        frames: usize,
-        wanted: bool,
-    ) {
-        let FilterSettings { rule, source, freeze, .. } = self.settings;
-        let exact = rule == Rule::Fixed;
-        let (ease, mut errors) = (self.ease.next(frames), [0.0; BLOCK]);
-        for ((channel, block), reference) in self.channels.iter_mut().zip(blocks).zip(references) {
-            let signal = &mut block[..frames];
-            channel.hear(if source == Source::Own { signal } else { &reference[..frames] });
-
-            if !wanted || channel.is_idle(frames) {
-                channel.lms.forget_input();
-                errors[..frames].copy_from_slice(signal);
-            } else if freeze {
-                channel.hold(simd, signal, &mut errors);
-            } else if !channel.learn(simd, signal, &ease, !exact, &mut errors) {
-                self.restarts = self.restarts.saturating_add(1);
-                channel.lms.steps.scale(if exact { BACK_OFF } else { 1.0 });
-            }
-            if !self.fade.rests_at(Blend::FIRST) {
-                channel.fade_in(simd, signal, &self.fade, &mut errors);
-            }
-            signal.copy_from_slice(&errors[..frames]);
+    fn hear(&mut self, signals: &[Block], references: &[Block], frames: usize) {
+        let sources = if self.settings.source == Source::Own { signals } else { references };
+        self.channels.iter_mut().zip(sources).for_each(|(channel, x)| channel.hear(&x[..frames]));
+        if self.settings.link != Link::Independent {
+            // A quiet channel is given what the loud ones predict, and that is no runaway.
+            let loudest = signals.iter().map(|signal| peak(&signal[..frames])).fold(0.0, f32::max);
+            self.channels.iter_mut().for_each(|channel| channel.guard.allow_for(loudest));
         }
     }
 
-    /// New taps crossfade from the old, one change at a time.
+    /// Finds the errors. Linked channels rest, learn and restart as one group.
+    #[inline(always)]
+    fn filter<S: Simd>(&mut self, simd: S, signals: &[Block], frames: usize, wanted: bool) {
+        let exact = self.settings.rule == Rule::Fixed;
+        let lesson = Lesson { ease: self.ease.next(frames), skip_clipped: !exact };
+        let (network, size) = match self.link {
+            Link::Independent => (None, 1),
+            Link::Shared => (Some(&self.shared), signals.len()),
+            Link::Diffusion => (Some(&self.diffusion), signals.len()),
+        };
+        let groups = self.channels.chunks_mut(size).zip(signals.chunks(size));
+        for ((channels, signals), errors) in groups.zip(self.errors.chunks_mut(size)) {
+            if !wanted || channels.iter().all(|channel| channel.is_idle(frames)) {
+                channels.iter_mut().for_each(|channel| channel.lms.forget_input());
+                pass(signals, errors, frames);
+                continue;
+            }
+            if self.settings.freeze {
+                for ((channel, signal), errors) in channels.iter_mut().zip(signals).zip(errors) {
+                    channel.hold(simd, &signal[..frames], errors);
+                }
+                continue;
+            }
+            match network {
+                Some(network) => {
+                    self.linked.learn(network, channels, signals, frames, &lesson, errors)
+                }
+                None => channels[0].learn(simd, &signals[0][..frames], &lesson, &mut errors[0]),
+            }
+
+            let mut stable = true;
+            for ((channel, signal), errors) in channels.iter_mut().zip(signals).zip(&*errors) {
+                stable &= channel.guard.passes(&signal[..frames], &errors[..frames]);
+            }
+            if !stable {
+                self.restarts = self.restarts.saturating_add(1);
+                pass(signals, errors, frames);
+                for channel in channels {
+                    channel.lms.weights.clear();
+                    channel.lms.steps.scale(if exact { BACK_OFF } else { 1.0 });
+                }
+            }
+        }
+    }
+
+    /// New taps crossfade from the old, one change at a time. So does a new link, as it makes the
+    /// weights jump.
     fn follow_settings(&mut self) {
-        let taps = taps(&self.settings, self.rate);
-        if (taps != self.taps || self.relearning) && self.fade.rests_at(Blend::FIRST) {
-            self.taps = taps;
+        let (taps, link) =
+            (taps(&self.settings, self.rate), link(&self.settings, self.channels.len()));
+        let changes = (taps, link) != (self.taps, self.link) || self.relearning;
+        if changes && self.fade.rests_at(Blend::FIRST) {
+            (self.taps, self.link) = (taps, link);
             self.channels.iter_mut().for_each(|channel| channel.retap(taps));
             if std::mem::take(&mut self.relearning) {
                 self.channels.iter_mut().for_each(|channel| channel.lms.weights.clear());
@@ -183,6 +243,17 @@ impl SampleFilters {
         self.set_steps();
         Some(())
     }
+}
+
+/// Leaves all of the `signals` as their errors.
+#[inline(always)]
+fn pass(signals: &[Block], errors: &mut [Block], frames: usize) {
+    errors.iter_mut().zip(signals).for_each(|(e, d)| e[..frames].copy_from_slice(&d[..frames]));
+}
+
+/// Frozen weights are not linked, so those that differ are faded together when the freeze ends.
+fn link(settings: &FilterSettings, channels: usize) -> Link {
+    if channels > 1 && !settings.freeze { settings.link } else { Link::Independent }
 }
 
 fn taps(settings: &FilterSettings, rate: f32) -> Taps {

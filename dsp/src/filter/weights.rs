@@ -49,6 +49,11 @@ impl Weights {
         self.free[MAX_LENGTH - self.shape.free..].iter().rev().copied()
     }
 
+    /// The same from l = K down to 1.
+    pub fn free_mut(&mut self) -> &mut [f32] {
+        &mut self.free[MAX_LENGTH - self.shape.free..]
+    }
+
     /// Becomes a filter of `length` taps, the first of which have the weights in `free`.
     pub fn load(&mut self, length: usize, free: &[f32], shared: f32) {
         self.clear();
@@ -58,7 +63,7 @@ impl Weights {
     }
 
     pub fn clear(&mut self) {
-        self.free[MAX_LENGTH - self.shape.free..].fill(0.0);
+        self.free_mut().fill(0.0);
         self.shared = 0.0;
     }
 

@@ -1,8 +1,8 @@
 //! The one definition of every parameter.
 
 use sordino_dsp::{
-    Algorithm, MAX_FILTER_DELAY, MAX_FILTER_LENGTH, MAX_NOISE_LENGTH, Mains, Material, Output,
-    Rule, Source,
+    Algorithm, Link, MAX_FILTER_DELAY, MAX_FILTER_LENGTH, MAX_NOISE_LENGTH, Mains, Material,
+    Output, Rule, Source,
 };
 
 use super::{Kind, Parameter, Tap, Value};
@@ -90,6 +90,9 @@ parameters! {
         "The Hum stage, which cancels mains hum and buzz when it finds any.";
     "hum.mains", "Hum Mains", hum.mains, Kind::Choice(&["auto", "50", "60"]),
         "The mains frequency that it looks for, in Hz.";
+
+    "link", "Filter Link", filter.link, Kind::Choice(&["independent", "shared", "diffusion"]),
+        "Whether the channels learn alone, as one, or with their neighbours. Not under rule auto.";
 }
 
 /// A field of the settings, as a parameter's value.
@@ -122,6 +125,7 @@ field!(Option<f32>, |x| x, |value| value);
 field!(Option<usize>, |x| x.map(|x| x as f32), |value| value.map(|x| x as usize));
 field!(bool: false, true);
 field!(Algorithm: Algorithm::Lms, Algorithm::Wslms, Algorithm::Pws);
+field!(Link: Link::Independent, Link::Shared, Link::Diffusion);
 field!(Mains: Mains::Auto, Mains::Hz50, Mains::Hz60);
 field!(Material: Material::Auto, Material::Voice, Material::Music);
 field!(Output: Output::Residual, Output::Prediction);
