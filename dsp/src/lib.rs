@@ -43,7 +43,9 @@ mod transform;
 pub use config::{Config, ConfigError, MAX_CHANNELS, RATES};
 pub use engine::Engine;
 pub use fearless_simd::Level as SimdLevel;
-pub use filter::{MAX_ALIGNMENT_S, MAX_DELAY as MAX_FILTER_DELAY, MAX_LENGTH as MAX_FILTER_LENGTH};
+pub use filter::{
+    MAX_ALIGNMENT_S, MAX_DELAY as MAX_FILTER_DELAY, MAX_LENGTH as MAX_FILTER_LENGTH, Study,
+};
 pub use network::{Matrix, Network, NetworkError};
 pub use noise::{
     FRAME_S as NOISE_FRAME_S, MAX_LENGTH as MAX_NOISE_LENGTH, band_hz as noise_band_hz,

@@ -1,11 +1,12 @@
 //! What an engine shows of its work.
 
+use crate::filter::Study;
 use crate::noise::BANDS;
 use crate::settings::Shape;
 use crate::{Block, MAX_FILTER_LENGTH, MAX_NOISE_LENGTH};
 
 /// The most frames that a [`Scope`] records. Any more are left out.
-const FRAMES: usize = 16_384;
+pub(crate) const FRAMES: usize = 16_384;
 
 /// The state of the stages.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -61,6 +62,8 @@ pub struct Scope {
     pub cleaned: f32,
     /// The Filter stage's weights, in the first channel.
     pub filter: Weights,
+    /// What the theory needs to know of that filter.
+    pub study: Study,
     /// The Noise stage's weights.
     pub noise: Weights,
     /// The mean square of the Noise stage's last errors, each relative to its prediction.
@@ -95,6 +98,7 @@ impl Default for Scope {
             hum_error: 0.0,
             cleaned: 0.0,
             filter: weights(MAX_FILTER_LENGTH),
+            study: Study::default(),
             noise: weights(MAX_NOISE_LENGTH),
             noise_error: 0.0,
             noise_power: [0.0; BANDS],
@@ -111,6 +115,7 @@ impl Scope {
     /// Makes way for the next stretch.
     pub fn clear(&mut self) {
         self.input.iter_mut().chain(&mut self.output).for_each(Vec::clear);
+        self.study.clear();
         (self.filter_input, self.filter_error, self.cleaned) = (0.0, 0.0, 0.0);
         (self.hum_input, self.hum_error) = (0.0, 0.0);
     }

@@ -131,6 +131,11 @@ impl Shape {
     pub fn shared(self) -> usize {
         self.length - self.free
     }
+
+    /// How many weights there are: K, and one more if any taps share it.
+    pub fn weights(self) -> usize {
+        self.free + self.shared().min(1)
+    }
 }
 
 /// The stage that removes what a reference, or the input's own past, predicts.

@@ -58,7 +58,7 @@ impl Scene {
         let taps = (0..shape.length).map(|tap| weight(tap.min(shape.free)) as f32);
         let taps: Vec<f32> = taps.take_while(|&weight| weight != 0.0).collect();
         Self {
-            path: (0..shape.length.min(shape.free + 1)).map(weight).collect(),
+            path: (0..shape.weights()).map(weight).collect(),
             sources: nodes.iter().map(|node| node.map(|colour| Source(colour, 0.0))).collect(),
             pasts: vec![vec![0.0; taps.len()]; nodes.len()],
             taps,

@@ -9,6 +9,7 @@ mod lms;
 mod overlap;
 mod samples;
 mod step;
+mod study;
 mod sum;
 mod weights;
 
@@ -17,6 +18,8 @@ use fearless_simd::Level;
 use self::auto::Canceller;
 pub use self::auto::{MAX_ALIGNMENT_S, MAX_MEMORY};
 use self::samples::SampleFilters;
+pub use self::step::Steps;
+pub use self::study::Study;
 use crate::network::{Network, NetworkError};
 use crate::ramp::Blend;
 use crate::scope::{Alignment, Scope, energy};
@@ -156,7 +159,7 @@ impl FilterStage {
         blocks: &mut [Block],
         sidechain: &mut Sidechain,
         frames: usize,
-        scope: Option<&mut Scope>,
+        mut scope: Option<&mut Scope>,
     ) {
         self.follow_settings();
         let wanted = !self.output.rests_at(Blend::FIRST);
@@ -167,6 +170,7 @@ impl FilterStage {
             self.canceller.process(&mut self.errors, &mut sidechain.pair, frames, wanted);
         } else {
             self.samples.process(&mut self.errors, &sidechain.each, frames, wanted);
+            scope.iter_mut().for_each(|scope| self.samples.record(&mut scope.study, frames));
         }
         if !(self.in_bands() && self.settings.on && self.settings.output == Output::Residual) {
             sidechain.pair.iter_mut().for_each(|block| block[..frames].fill(0.0));
@@ -227,6 +231,11 @@ impl FilterSettings {
             Kernel::Bands => [auto::OPTIMAL_STEP; 2],
             Kernel::Samples(_) => step::auto_steps(self.rule, self.shape(rate)),
         }
+    }
+
+    /// Whether the filter is the papers' own, on samples. Only then do the link and the theory apply.
+    pub fn is_on_samples(&self) -> bool {
+        self.kernel() != Kernel::Bands
     }
 
     fn kernel(&self) -> Kernel {

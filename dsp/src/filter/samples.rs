@@ -6,6 +6,7 @@ use super::channel::{Channel, Lesson, Taps};
 use super::guard::peak;
 use super::linked::{Combinations, Linked};
 use super::step::Ease;
+use super::study::Study;
 use super::{MAX_DELAY, MAX_LENGTH};
 use crate::network::{Network, NetworkError};
 use crate::ramp::Blend;
@@ -33,6 +34,8 @@ pub struct SampleFilters {
     ease: Ease,
     /// Whether the weights are to be forgotten at the next chance.
     relearning: bool,
+    /// Whether the first channel learned from the last block.
+    has_learned: bool,
     pub restarts: u32,
 }
 
@@ -57,6 +60,7 @@ impl SampleFilters {
             fade: Blend::new(rate),
             ease: Ease::new(rate),
             relearning: false,
+            has_learned: false,
             restarts: 0,
         };
         filters.set_steps();
@@ -78,6 +82,21 @@ impl SampleFilters {
     pub fn describe(&self, to: &mut Weights) {
         let weights = &self.channels[0].lms.weights;
         to.fill(weights.shape(), weights.free(), weights.shared);
+    }
+
+    /// Adds the `frames` that it has just processed to `study`, if it learned from them.
+    pub fn record(&self, study: &mut Study, frames: usize) {
+        if !self.has_learned {
+            return;
+        }
+        let lms = &self.channels[0].lms;
+        (study.settings, study.steps, study.age) = (self.settings, lms.steps, lms.weights.age);
+        let count = if self.link == Link::Independent { 1 } else { study.channels.len() };
+        let heard = self.channels.iter().zip(&self.errors).take(count);
+        for ([x, e], (channel, errors)) in study.channels.iter_mut().zip(heard) {
+            x.extend_from_slice(channel.taps(frames, 0));
+            e.extend_from_slice(&errors[..frames]);
+        }
     }
 
     pub fn relearn(&mut self) {
@@ -118,6 +137,7 @@ impl SampleFilters {
         wanted: bool,
     ) {
         self.follow_settings();
+        let age = self.channels[0].lms.weights.age;
         dispatch!(self.simd, simd => {
             self.hear(blocks, references, frames);
             self.filter(simd, blocks, frames, wanted);
@@ -128,6 +148,7 @@ impl SampleFilters {
                 block[..frames].copy_from_slice(&errors[..frames]);
             }
         });
+        self.has_learned = self.channels[0].lms.weights.age > age;
         self.fade.advance(frames);
     }
 
@@ -175,6 +196,7 @@ impl SampleFilters {
             let mut stable = true;
             for ((channel, signal), errors) in channels.iter_mut().zip(signals).zip(&*errors) {
                 stable &= channel.guard.passes(&signal[..frames], &errors[..frames]);
+                channel.lms.weights.age += frames as u64;
             }
             if !stable {
                 self.restarts = self.restarts.saturating_add(1);

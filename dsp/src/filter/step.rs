@@ -103,6 +103,16 @@ impl Steps {
         }
     }
 
+    /// Both steps as they are in force, in the units of their settings.
+    pub fn settings(&self) -> [f64; 2] {
+        [self.free.step, self.shared.step].map(f64::from)
+    }
+
+    /// Both mus, for taps of these sizes.
+    pub fn mus(mut self, [free, shared]: [f64; 2]) -> [f64; 2] {
+        [self.free.mu(free as f32), self.shared.mu(shared as f32)].map(f64::from)
+    }
+
     /// Must be called when the taps or their source change.
     pub fn forget_level(&mut self) {
         (self.free.loudest, self.shared.loudest) = (0.0, 0.0);

@@ -7,6 +7,9 @@ use super::sum::{SharedSum, sum};
 use super::{Chunk, MAX_CHUNK, MAX_LENGTH, TILE, VECTORS};
 use crate::settings::Shape;
 
+/// That of weights that were loaded: too old for anyone to have seen them start.
+const UNKNOWN_AGE: u64 = u32::MAX as u64;
+
 pub struct Weights {
     shape: Shape,
     /// w_l for l = K down to 1, ending at the end: the order of the samples that they multiply.
@@ -14,6 +17,8 @@ pub struct Weights {
     free: Vec<f32>,
     /// w.
     pub shared: f32,
+    /// How many samples they have learned from since they were zero.
+    pub age: u64,
     sum: SharedSum,
 }
 
@@ -37,7 +42,7 @@ impl<'a> Input<'a> {
 
 impl Weights {
     pub fn new(shape: Shape) -> Self {
-        Self { shape, free: vec![0.0; MAX_LENGTH], shared: 0.0, sum: SharedSum::default() }
+        Self { shape, free: vec![0.0; MAX_LENGTH], shared: 0.0, age: 0, sum: SharedSum::default() }
     }
 
     pub fn shape(&self) -> Shape {
@@ -60,11 +65,12 @@ impl Weights {
         self.forget_input();
         self.free.iter_mut().rev().zip(free).for_each(|(to, from)| *to = *from);
         (self.shape, self.shared) = (Shape { length, free: free.len() }, shared);
+        self.age = UNKNOWN_AGE;
     }
 
     pub fn clear(&mut self) {
         self.free_mut().fill(0.0);
-        self.shared = 0.0;
+        (self.shared, self.age) = (0.0, 0);
     }
 
     /// Must be called when the input jumps.
@@ -77,7 +83,7 @@ impl Weights {
     pub fn fit(&mut self, other: &Self, shape: Shape) {
         self.clear();
         self.forget_input();
-        self.shape = shape;
+        (self.shape, self.age) = (shape, other.age);
 
         let (old, taps) = (other.shape, |from, to| MAX_LENGTH - to..MAX_LENGTH - from);
         let still_free = shape.free.min(old.free);

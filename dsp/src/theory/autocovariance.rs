@@ -69,7 +69,7 @@ impl Autocovariance {
 
     /// The covariance matrix of the regressor.
     pub(super) fn matrix(&self, shape: Shape) -> Matrix {
-        let (free, size) = (shape.free, shape.free + shape.shared().min(1));
+        let (free, size) = (shape.free, shape.weights());
         let sum = |lags: Range<usize>| self.0.iter().take(lags.end).skip(lags.start).sum();
         Matrix::from_fn(size, size, |i, j| match (i.min(j), i.max(j)) {
             (first, last) if last < free => self.at(last - first),

@@ -18,14 +18,20 @@
 
 mod autocovariance;
 mod averaged;
+mod evidence;
+mod forecast;
 mod fourier;
 mod model;
+mod settling;
 #[cfg(test)]
 mod tests;
 
 pub use self::autocovariance::Autocovariance;
 pub use self::averaged::Averaged;
+pub use self::evidence::Evidence;
+pub use self::forecast::{Forecast, Landmarks};
 pub use self::model::{Model, Node};
+pub use self::settling::{Settling, UNSETTLED};
 use crate::settings::Shape;
 
 /// The most free taps for which matrices are decomposed. Above it, traces and spectra serve.
@@ -44,6 +50,10 @@ pub fn sizes(taps: &[f32], free: usize) -> [f64; 2] {
 /// the step that would. A step with no taps is infinite.
 pub fn optimal_steps(shape: Shape, [free, shared]: [f64; 2]) -> [f64; 2] {
     [1.0 / free, 1.0 / (shape.shared() as f64 * shared)]
+}
+
+fn dot(a: &[f64], b: &[impl Copy + Into<f64>]) -> f64 {
+    a.iter().zip(b).map(|(a, &b)| a * b.into()).sum()
 }
 
 /// The point above zero at which `holds` stops holding, if it does so once and for good.

@@ -9,7 +9,7 @@ use crate::settings::Shape;
 
 /// What one filter hears. The two signals are stationary, and independent of each other and of those
 /// at any other node: Solo's assumptions A1 and N2.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     /// x, which it predicts from.
     pub input: Autocovariance,

@@ -27,11 +27,16 @@ pub fn painter(ui: &Ui, edits: &Edits, parameter: &Parameter) -> Painter {
 
 /// A tooltip: why the control is dimmed, what it does, and a `hint` on how to work it.
 pub fn explain(response: &Response, edits: &Edits, parameter: &Parameter, hint: &str) {
+    tooltip(response, why_idle(parameter, &edits.settings), parameter.help, hint);
+}
+
+/// The same for anything else.
+pub fn tooltip(response: &Response, why: Option<&str>, help: &str, hint: &str) {
     response.clone().on_hover_ui(|ui| {
-        if let Some(why) = why_idle(parameter, &edits.settings) {
+        if let Some(why) = why {
             ui.colored_label(REMOVED, why);
         }
-        ui.label(parameter.help);
+        ui.label(help);
         if !hint.is_empty() {
             ui.label(egui::RichText::new(hint).font(SMALL).color(QUIET));
         }
@@ -78,6 +83,11 @@ pub fn switch(ui: &Ui, edits: &mut Edits, rect: Rect, parameter: &'static Parame
     focus_ring(ui.painter(), &response);
 }
 
+/// The words above a field.
+pub fn label(painter: &Painter, rect: Rect, text: &str) {
+    painter.text(rect.left_center() - vec2(0.0, 2.0), Align2::LEFT_CENTER, text, SMALL, QUIET);
+}
+
 /// A label, and under it a row of choices or a slider.
 pub fn field(
     ui: &mut Ui,
@@ -87,7 +97,7 @@ pub fn field(
     label: &str,
 ) {
     let (painter, mut heading) = (painter(ui, edits, parameter), rect.cut_top(LABEL, 0.0));
-    painter.text(heading.left_center() - vec2(0.0, 2.0), Align2::LEFT_CENTER, label, SMALL, QUIET);
+    self::label(&painter, heading, label);
     match parameter.kind {
         Kind::Choice(names) => choices(ui, &painter, edits, rect, parameter, names),
         _ => slider(ui, &painter, edits, rect, parameter),

@@ -19,6 +19,7 @@ fn stage_and_field(parameter: &Parameter) -> Option<(Stage, &str)> {
         Some(("filter", field)) => Some((Stage::Filter, field)),
         Some(("noise", field)) => Some((Stage::Noise, field)),
         None if parameter.id == "material" => Some((Stage::Noise, "material")),
+        None if parameter.id == "link" => Some((Stage::Filter, "link")),
         _ => None,
     }
 }
@@ -41,7 +42,10 @@ pub fn why_idle(parameter: &Parameter, settings: &Settings) -> Option<&'static s
         (_, "free", Algorithm::Wslms) => "Under WSLMS no tap is free: K = 0. Choose PWS to set K.",
         (_, "step", Algorithm::Wslms) => "WSLMS has no free weights. Its step is the shared step.",
         (_, "shared_step", Algorithm::Lms) => "LMS has no shared weight. Choose WSLMS or PWS.",
-        (_, "step" | "shared_step" | "rule", _) if frozen => {
+        (_, "link", _) if !settings.filter.is_on_samples() => {
+            "This works under the rules Normalised and Fixed."
+        }
+        (_, "step" | "shared_step" | "rule" | "link", _) if frozen => {
             "Nothing is learned while Freeze is on."
         }
         (Stage::Noise, "algorithm" | "length" | "free", _) if frozen => {
@@ -52,6 +56,11 @@ pub fn why_idle(parameter: &Parameter, settings: &Settings) -> Option<&'static s
         }
         _ => return None,
     })
+}
+
+/// The theory is for the same filters as the link: those that are learning, on samples.
+pub fn why_no_theory(settings: &Settings) -> Option<&'static str> {
+    why_idle(parameter("link"), settings)
 }
 
 /// Its value as a number, with `auto` worked out.
@@ -94,6 +103,7 @@ pub fn title(name: &str) -> String {
     match name {
         "lms" | "wslms" | "pws" => name.to_uppercase(),
         "self" => "Own past".into(),
+        "independent" => "Alone".into(),
         _ => name[..1].to_uppercase() + &name[1..].replace('-', " "),
     }
 }

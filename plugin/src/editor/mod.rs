@@ -3,10 +3,12 @@
 //! A window calls [`theme::install`] once, makes an [`Editor`], and has it [`Editor::show`] itself
 //! in each frame.
 
+mod advice;
 mod analyser;
 mod controls;
 mod curve;
 mod edits;
+mod forecast;
 mod hand;
 mod header;
 mod hum;
@@ -91,6 +93,9 @@ impl Editor {
         }
         let mut edits = Edits::new(&**host, gesture, now_s, readings.rate);
         readings.update(watch, &edits.settings, frame_s);
+        if *page == Page::Filter {
+            readings.advice.update();
+        }
         let statuses = Page::ALL.map(|page| Status::of(page, &edits.settings, readings, link));
 
         ui.painter().rect_filled(rect, 0, BACKDROP);

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use sordino_dsp::{Output, Scope, Settings, Stage, Telemetry, Weights, energy};
 
+use super::advice::Advice;
 use super::analyser::{Analyser, SILENCE_DB};
 use crate::link::Watch;
 
@@ -112,6 +113,7 @@ impl StageReadings {
 pub struct Readings {
     pub rate: f32,
     pub analyser: Analyser,
+    pub advice: Advice,
     pub input: Meter,
     pub output: Meter,
     /// By all stages together.
@@ -133,6 +135,7 @@ impl Readings {
         Self {
             rate,
             analyser: Analyser::new(rate),
+            advice: Advice::new(rate),
             input: Meter::at(SILENCE_DB),
             output: Meter::at(SILENCE_DB),
             reduction: Meter::at(0.0),
@@ -183,6 +186,7 @@ impl Readings {
 
     fn read(&mut self, scope: &Scope, settings: &Settings, seconds: f32) {
         self.analyser.hear(scope);
+        self.advice.hear(scope);
         self.input.show_peak(&scope.input, seconds);
         self.output.show_peak(&scope.output, seconds);
 

@@ -11,31 +11,33 @@ use super::status::{Mood, Status};
 use super::theme::*;
 use super::weights::Scales;
 use super::widgets::{clickable, line, paint_button};
-use super::{curve, weights};
+use super::{curve, forecast, weights};
 use crate::link::Link;
 use crate::parameters::Parameter;
 
 /// The controls, three to a row. The filter's come first, in the same places for both stages.
-const FILTER: &[[(&str, &str); 3]] = &[
-    [
+/// The theory's figures fill the row that is short.
+const FILTER: &[&[(&str, &str)]] = &[
+    &[
         ("filter.algorithm", "Algorithm"),
         ("filter.length", "Length L, in taps"),
         ("filter.free", "Free taps K"),
     ],
-    [("filter.rule", "Step rule"), ("filter.step", "Step"), ("filter.shared_step", "Shared step")],
-    [
+    &[("filter.rule", "Step rule"), ("filter.step", "Step"), ("filter.shared_step", "Shared step")],
+    &[
         ("filter.source", "Predict from"),
         ("filter.delay", "Delay, in taps"),
         ("filter.output", "Pass on"),
     ],
+    &[("link", "Link channels")],
 ];
-const NOISE: &[[(&str, &str); 3]] = &[
-    [
+const NOISE: &[&[(&str, &str)]] = &[
+    &[
         ("noise.algorithm", "Algorithm"),
         ("noise.length", "Length L, in taps"),
         ("noise.free", "Free taps K"),
     ],
-    [("material", "Material"), ("noise.step", "Step"), ("noise.shared_step", "Shared step")],
+    &[("material", "Material"), ("noise.step", "Step"), ("noise.shared_step", "Shared step")],
 ];
 
 const FILTER_ERROR: &str = "What the filter could not predict, relative to its input. It falls as \
@@ -73,9 +75,15 @@ impl Panel<'_> {
         weights::show(ui, edits, rect, self.stage, (&readings.weights, first_tap), self.scales);
         curve::learning(ui, learning, &readings.error, meaning);
 
+        let advice = self.readings.advice.forecast(&edits.settings.filter);
         for row in rows {
-            for (cell, (id, label)) in grid.cut_top(LABEL + ROW, 10.0).columns(3, GAP).zip(row) {
+            let mut cells = grid.cut_top(LABEL + ROW, 10.0).columns(3, GAP);
+            for ((id, label), cell) in row.iter().zip(&mut cells) {
                 controls::field(ui, edits, cell, parameter(id), label);
+                advice.inspect(|advice| forecast::mark(ui, edits, cell, parameter(id), advice));
+            }
+            if let (Some(first), Some(second)) = (cells.next(), cells.next()) {
+                forecast::figures(ui, edits, [first, second], advice);
             }
         }
     }

@@ -92,7 +92,7 @@ parameters! {
         "The mains frequency that it looks for, in Hz.";
 
     "link", "Filter Link", filter.link, Kind::Choice(&["independent", "shared", "diffusion"]),
-        "Whether the channels learn alone, as one, or with their neighbours. Not under rule auto.";
+        "Whether the channels learn alone, as one, or with their neighbours on a ring.";
 }
 
 /// A field of the settings, as a parameter's value.
