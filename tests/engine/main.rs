@@ -5,5 +5,7 @@ mod controls;
 mod equations;
 mod filter;
 mod hum;
+mod links;
 mod noise;
 mod stream;
+mod theory;
