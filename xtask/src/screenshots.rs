@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use plotters::prelude::{BitMapBackend, DrawingBackend};
 use sordino_plugin::editor::{MAX_SIZE, MIN_SIZE, SIZE};
 use sordino_tests::clap_host::{Host, bundle};
 use sordino_tests::screen::Screen;
@@ -81,13 +82,9 @@ pub fn run() -> Result<()> {
             play(&mut host, SECONDS - 3.0);
             host.idle(Duration::from_millis(200));
             let pixels = screen.pixels([width, height]);
-            image::save_buffer(
-                &path,
-                pixels.as_flattened(),
-                width,
-                height,
-                image::ColorType::Rgb8,
-            )?;
+            let mut picture = BitMapBackend::new(&path, (width, height));
+            picture.blit_bitmap((0, 0), (width, height), pixels.as_flattened())?;
+            picture.present()?;
             println!("Wrote {}", path.display());
         }
     }
