@@ -49,6 +49,7 @@ pub use filter::{
 pub use network::{Matrix, Network, NetworkError};
 pub use noise::{
     FRAME_S as NOISE_FRAME_S, MAX_LENGTH as MAX_NOISE_LENGTH, band_hz as noise_band_hz,
+    guide_features,
 };
 pub use scope::{Alignment, Scope, Telemetry, Weights, energy};
 pub use settings::{

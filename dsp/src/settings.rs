@@ -179,6 +179,8 @@ pub struct NoiseSettings {
     pub adaptation: Adaptation,
     /// The most that any band is turned down.
     pub reduction_db: f32,
+    /// Lets a small network refine the gain for speech, and tell speech from music.
+    pub guide: bool,
     /// What must come through.
     pub material: Material,
 }
@@ -247,6 +249,7 @@ impl Default for Settings {
                 freeze: false,
                 adaptation: Adaptation::new(Algorithm::Wslms),
                 reduction_db: 24.0,
+                guide: false,
                 material: Material::Auto,
             },
             mix: 1.0,

@@ -225,7 +225,7 @@ fn after_a_gate_or_a_clipper_the_output_is_never_louder_than_the_input() {
     let faults: [fn(usize, f32) -> f32; 4] = [
         |_, _| 0.0,
         |_, x| 0.03 * x,
-        |n, x| if n / samples(0.07) % 2 == 0 { x } else { 0.01 * x },
+        |n, x| if (n / samples(0.07)).is_multiple_of(2) { x } else { 0.01 * x },
         |_, x| x.clamp(-0.02, 0.02),
     ];
     for (index, fault) in faults.iter().enumerate() {

@@ -45,7 +45,7 @@ pub fn band_hz(band: usize) -> f32 {
 
 /// How many bands `bins` bins fill.
 #[inline(always)]
-fn count(bins: usize) -> usize {
+pub fn count(bins: usize) -> usize {
     let mut count = 0;
     each_zone!(|bands, first, WIDTH| count += bands.len().min(bins.saturating_sub(first) / WIDTH));
     count

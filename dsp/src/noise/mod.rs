@@ -5,7 +5,9 @@ mod ceiling;
 mod closeup;
 mod decibels;
 mod gain;
+mod guide;
 mod harmonics;
+mod lesson;
 mod material;
 mod memory;
 mod minimum;
@@ -14,7 +16,7 @@ mod residual;
 mod stft;
 mod tracker;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use realfft::num_complex::Complex32;
 
 pub use self::bands::{BANDS, band_hz, total};
@@ -23,6 +25,8 @@ use self::ceiling::Ceiling;
 use self::closeup::CloseUp;
 pub use self::decibels::{from_db, greater, lesser, to_db};
 use self::gain::Gain;
+use self::guide::{Advice, Frame, Guide, NARROW};
+pub use self::lesson::guide_features;
 use self::material::Detector;
 pub use self::memory::MAX_MEMORY;
 pub use self::predictor::MAX_LENGTH;
@@ -70,10 +74,13 @@ pub struct NoiseStage {
     ceiling: Ceiling,
     detector: Detector,
     gain: Gain,
+    guide: Guide,
     /// The lowest gain, gliding.
     least_gain: f32,
     /// From 0 for music to 1 for voice, gliding.
     voice: f32,
+    /// From 0 with the guide off to 1 with it on, gliding.
+    guided: f32,
 }
 
 impl NoiseStage {
@@ -100,8 +107,10 @@ impl NoiseStage {
             ceiling: Ceiling::new(),
             detector: Detector::new(),
             gain: Gain::new(voice_bands),
+            guide: Guide::new(size, hop, channels),
             least_gain: 1.0,
             voice: 0.0,
+            guided: 0.0,
         }
     }
 
@@ -130,12 +139,13 @@ impl NoiseStage {
         self.tracker.clear();
         self.residual.forget_weights();
         self.closeup.clear();
+        self.guide.clear();
         (self.ceiling, self.detector) = (Ceiling::new(), Detector::new());
     }
 
     /// Ends every glide at once.
     pub fn settle(&mut self) {
-        (self.least_gain, self.voice) = self.targets();
+        [self.least_gain, self.voice, self.guided] = self.targets();
     }
 
     /// Forgets the audio, and keeps the noise that it has learned.
@@ -172,7 +182,7 @@ impl NoiseStage {
             self.residual.hear(sidechain, start..start + count);
             self.position = (self.position + count) % self.hop;
             if self.position == 0 {
-                dispatch!(self.simd, _ => self.frame());
+                dispatch!(self.simd, simd => self.frame(simd));
             }
             let latency = self.latency();
             for ((block, input), removed) in blocks.iter_mut().zip(&self.inputs).zip(&self.removed)
@@ -188,19 +198,48 @@ impl NoiseStage {
     }
 
     #[inline(always)]
-    fn frame(&mut self) {
+    fn frame<S: Simd>(&mut self, simd: S) {
         let power = self.analyse();
         self.learn(&power);
         self.glide();
 
-        let unwanted = self.with_residual(&power, self.noise());
-        let gain = self.gain.next(&power, &unwanted, self.voice);
+        let noise = self.noise();
+        let unwanted = self.with_residual(&power, noise);
+        let (mut gain, mut turn) = (self.gain.next(&power, &unwanted, self.voice), None);
+        if self.guided > 0.0 && (self.voice > 0.0 || self.settings.material != Material::Music) {
+            let frame = self.features(&power);
+            let advice = self.guide.advise(simd, &frame);
+            turn = Some(self.heed(&advice, &bands::each!(|b| noise[b] / unwanted[b]), &mut gain));
+        }
 
         // Subtracting what is removed, not rebuilding what is kept, is exact where nothing is.
         bands::spread(&bands::each!(|b| 1.0 - greater(gain[b], self.least_gain)), &mut self.bins);
         for (spectrum, removed) in self.spectra.iter_mut().zip(&mut self.removed) {
-            self.synthesis.run(spectrum, &self.bins, removed);
+            self.synthesis.run(spectrum, &self.bins, turn.as_slice().as_flattened(), removed);
         }
+    }
+
+    #[inline(always)]
+    fn features(&mut self, power: &Bands) -> Frame {
+        let teaches = self.is_clear_of_silence();
+        self.guide.features.next(&self.spectra, power, &self.tracker.noise(), teaches)
+    }
+
+    /// Moves `gain` toward the guide's, and returns the imaginary part of what is removed.
+    ///
+    /// An echo of speech is speech to the guide. So it may raise a band's gain only as far as what
+    /// is unwanted there is `plain` noise.
+    #[inline(always)]
+    fn heed(&self, advice: &Advice, plain: &Bands, gain: &mut Bands) -> [f32; NARROW] {
+        let trust = self.guided * self.voice;
+        let allowed =
+            bands::each!(|b| lesser(advice.real[b], gain[b] + plain[b] * (1.0 - gain[b])));
+        *gain = bands::each!(|b| gain[b] + trust * (allowed[b] - gain[b]));
+        let mut turn = advice.imaginary;
+        for (b, turn) in turn.iter_mut().enumerate() {
+            *turn *= -trust * (1.0 - self.least_gain) * allowed[b] / advice.real[b];
+        }
+        turn
     }
 
     /// Each band's noise: what was tracked, and under music no more than the ceiling.
@@ -261,20 +300,22 @@ impl NoiseStage {
 
     #[inline(always)]
     fn glide(&mut self) {
-        let (least_gain, voice) = self.targets();
-        for (value, target) in [(&mut self.least_gain, least_gain), (&mut self.voice, voice)] {
+        let targets = self.targets();
+        let values = [&mut self.least_gain, &mut self.voice, &mut self.guided];
+        for (value, target) in values.into_iter().zip(targets) {
             let gap = target - *value;
             *value = if gap.abs() < 1e-4 { target } else { *value + pace(GLIDE_S) * gap };
         }
     }
 
-    fn targets(&self) -> (f32, f32) {
-        let NoiseSettings { on, reduction_db, material, .. } = self.settings;
+    fn targets(&self) -> [f32; 3] {
+        let NoiseSettings { on, reduction_db, guide, material, .. } = self.settings;
         let voice = match material {
+            Material::Auto if guide => self.guide.voice(),
             Material::Auto => self.detector.voice(),
             Material::Voice => 1.0,
             Material::Music => 0.0,
         };
-        (if on { from_db(-reduction_db.max(0.0) / 2.0) } else { 1.0 }, voice)
+        [if on { from_db(-reduction_db.max(0.0) / 2.0) } else { 1.0 }, voice, f32::from(guide)]
     }
 }

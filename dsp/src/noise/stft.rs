@@ -67,12 +67,22 @@ pub struct Synthesis {
 }
 
 impl Synthesis {
-    /// Weights `spectrum` by `gains` and moves `overlap` on by one hop. Its first half is then
-    /// finished signal, and its second half waits for the next frame.
+    /// Weights `spectrum` by `real` + j `imaginary`, which may end early, and moves `overlap` on by
+    /// one hop. Its first half is then finished signal, and its second waits for the next frame.
     #[inline(always)]
-    pub fn run(&mut self, spectrum: &mut [Complex32], gains: &[f32], overlap: &mut [f32]) {
-        spectrum.iter_mut().zip(gains).for_each(|(bin, gain)| *bin *= gain);
-        // Real gains keep the first and last bins real, which is all that it checks but lengths.
+    pub fn run(
+        &mut self,
+        spectrum: &mut [Complex32],
+        real: &[f32],
+        imaginary: &[f32],
+        overlap: &mut [f32],
+    ) {
+        let (turned, rest) = spectrum.split_at_mut(imaginary.len());
+        for ((bin, &re), &im) in turned.iter_mut().zip(real).zip(imaginary) {
+            *bin *= Complex32::new(re, im);
+        }
+        rest.iter_mut().zip(&real[imaginary.len()..]).for_each(|(bin, gain)| *bin *= gain);
+        // The first and last bins stay real, which is all that it checks but lengths.
         let _ = self.fft.process_with_scratch(spectrum, &mut self.frame, &mut self.scratch);
 
         let hop = self.window.len() / 2;

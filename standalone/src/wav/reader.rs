@@ -76,13 +76,6 @@ impl Reader {
         channels.iter_mut().for_each(|channel| channel[frames..].fill(0.0));
         Ok(frames)
     }
-
-    /// Goes back to the first frame.
-    pub fn rewind(&mut self) -> Result<()> {
-        let read = (self.frames - self.unread) * self.format.frame_bytes() as u64;
-        self.unread = self.frames;
-        Ok(self.file.seek_relative(-(read as i64))?)
-    }
 }
 
 /// Leaves `file` at the first sample, and returns the format and how many bytes of audio follow.

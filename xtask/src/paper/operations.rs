@@ -25,15 +25,19 @@ thread_local!(static COUNT: Cell<Count> = const { Cell::new([0; 2]) });
 #[derive(Clone, Copy)]
 struct Counted(f64);
 
+fn tally(kind: usize) {
+    let mut count = COUNT.get();
+    count[kind] += 1;
+    COUNT.set(count);
+}
+
 macro_rules! counted {
     ($trait:ident, $method:ident, $kind:literal) => {
         impl $trait for Counted {
             type Output = Self;
 
             fn $method(self, other: Self) -> Self {
-                let mut count = COUNT.get();
-                count[$kind] += 1;
-                COUNT.set(count);
+                tally($kind);
                 Self(self.0.$method(other.0))
             }
         }

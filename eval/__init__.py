@@ -1,0 +1,1 @@
+"""Measures Sordino, and trains its guide."""

@@ -1,0 +1,162 @@
+"""Trains the guide, and writes the weights that do best on the validation scenes.
+
+Run it again with the same arguments to go on from its last checkpoint.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import time
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+
+from . import corpus, loss, stage
+from .network import Network, State
+from .scenes import MUSIC, Studio
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+# The worth of a dB of waveform, spectral and loudness distance, and of a nat of misjudged material.
+WORTH, MATERIAL_WORTH = (0.45, 1.0, 0.35), 1.5
+# Music has a gain of its own. The network only has to spare it until the detector is sure.
+MUSIC_WORTH = 0.35
+# Noise need not go further down than this. Asking for silence costs quiet speech.
+NOISE_LEFT = 0.015
+LEARNING_RATE = 3e-3
+# Mixing is slower than learning, so each scene is used about twice, far apart.
+REPLAYED_SCENES, FRESH_ONE_IN = 2048, 2
+VALIDATION_BATCHES = 6
+CHECKPOINT_S = 60
+
+Example = tuple[Tensor, Tensor, Tensor, Tensor]
+
+
+class Examples(IterableDataset):
+    """Endless features, wanted signals, noises and materials."""
+
+    def __init__(self, recordings: corpus.Corpus, program: Path, seed: list[int]) -> None:
+        self.recordings, self.program, self.seed = recordings, program, seed
+
+    def __iter__(self) -> Iterator[Example]:
+        studio = Studio(self.recordings, [*self.seed, get_worker_info().id])
+        features = stage.Features(self.program)
+        while True:
+            scene = studio.scene()
+            wanted, noise = (torch.from_numpy(x).half() for x in (scene.wanted, scene.noise))
+            heard = (wanted.float() + noise.float()).numpy()
+            yield features.of(0.03 * heard), wanted, noise, torch.tensor(scene.material)
+
+    def batches(self, size: int) -> Iterator[list[Tensor]]:
+        workers = max(1, len(os.sched_getaffinity(0)) - 2)
+        loader = DataLoader(self, size, num_workers=workers, pin_memory=DEVICE.type == "cuda")
+        return ([x.to(DEVICE, non_blocking=True) for x in batch] for batch in loader)
+
+
+def judge(network: Network, batch: list[Tensor], state: State) -> tuple[Tensor, Tensor, State]:
+    """The loss, its parts on speech, and the state that the scenes leave."""
+    features, wanted, noise = (x.float() for x in batch[:3])
+    bands, logits, state = network(features.permute(1, 0, 3, 2), state)
+    out = stage.clean(wanted + noise, bands)
+    distances = loss.distances(out, (wanted + NOISE_LEFT * noise)[:, : out.shape[1]])
+    labels = loss.labels(wanted, noise, batch[3])
+    misjudged = functional.cross_entropy(logits.flatten(0, 1), labels.flatten())
+    is_music = batch[3] == MUSIC
+    each = sum(worth * distances[:, i] for i, worth in enumerate(WORTH))
+    total = (each * torch.where(is_music, MUSIC_WORTH, 1)).mean() + MATERIAL_WORTH * misjudged
+    on_speech = (distances * ~is_music[:, None]).sum(0) / (~is_music).sum()
+    return total, torch.cat([total[None], on_speech, misjudged[None]]).detach(), state
+
+
+def optimisers(network: Network) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden matrices, and AdamW for the rest."""
+    matrices, rest = [], []
+    for name, values in network.named_parameters():
+        is_hidden = "weight" in name and not name.startswith(("out", "material"))
+        (matrices if is_hidden else rest).append(values)
+    return [
+        torch.optim.Muon(matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0),
+    ]
+
+
+def train(args: argparse.Namespace) -> None:
+    torch.manual_seed(args.seed)
+    torch.set_float32_matmul_precision("high")
+    network = Network().to(DEVICE)
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
+    steppers = optimisers(network)
+    kept = [network, average, *steppers]
+    checkpoint, step, spent_s, best = args.out / "checkpoint.pt", 0, 0.0, float("inf")
+    if checkpoint.exists():
+        states, step, spent_s, best = torch.load(checkpoint, DEVICE)
+        for part, saved in zip(kept, states, strict=True):
+            part.load_state_dict(saved)
+
+    training, held_out = corpus.read(args.corpus)
+    unseen = Examples(held_out, args.features, [0]).batches(args.batch)
+    validation = [next(unseen) for _ in range(VALIDATION_BATCHES)]
+    del unseen
+    fresh = Examples(training, args.features, [args.seed, step]).batches(args.batch // FRESH_ONE_IN)
+    replay: deque[list[Tensor]] = deque(maxlen=REPLAYED_SCENES * FRESH_ONE_IN // args.batch)
+    rng, state = random.Random(args.seed + step), network.at_rest(args.batch)
+    # Half of the scenes start where another ended, so that the state stays sound for hours.
+    goes_on = (torch.arange(args.batch, device=DEVICE) % 2).float()
+
+    while spent_s < 60 * args.minutes:
+        started = time.monotonic() - spent_s
+        until = min(spent_s + CHECKPOINT_S, 60 * args.minutes)
+        while (spent_s := time.monotonic() - started) < until:
+            replay.append(next(fresh))
+            parts = [replay[-1], *rng.choices(replay, k=FRESH_ONE_IN - 1)]
+            batch = [torch.cat(column) for column in zip(*parts, strict=True)]
+            first, whole, second = ((x.detach().movedim(0, -1) * goes_on) for x in state)
+            state = tuple(x.movedim(-1, 0) for x in (first, whole, second))
+            total, _, state = judge(network, batch, state)
+            network.zero_grad()
+            total.backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+            step += 1
+            pace = min(step / 100, 1, (1 - spent_s / (60 * args.minutes)) / 0.7 + 0.01)
+            for stepper in steppers:
+                stepper.param_groups[0]["lr"] = LEARNING_RATE * pace
+                stepper.step()
+            average.update_parameters(network)
+
+        with torch.no_grad():
+            rest = network.at_rest(args.batch)
+            scores = torch.stack([judge(average.module, b, rest)[1] for b in validation]).mean(0)
+        print(f"{spent_s:.0f} s, step {step}:", *(f"{x:.3f}" for x in scores), flush=True)
+        if scores[0] < best:
+            best = float(scores[0])
+            (args.out / "weights.bin").write_bytes(average.module.export())
+            torch.save(average.module.state_dict(), args.out / "best.pt")
+        torch.save(([part.state_dict() for part in kept], step, spent_s, best), args.out / "draft")
+        (args.out / "draft").replace(checkpoint)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, nargs="+", help="folders of recordings")
+    parser.add_argument("--out", type=Path, default=Path("target/guide"))
+    parser.add_argument("--minutes", type=float, default=240, help="how long to train in all")
+    parser.add_argument("--batch", type=int, default=32, help="scenes a step, an even number")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--features", type=Path, help="the features example, if already built")
+    args = parser.parse_args()
+    if not args.features:
+        build = "cargo build --release --package sordino-dsp --example features"
+        subprocess.run(build.split(), check=True)
+        args.features = Path("target/release/examples/features")
+    args.out.mkdir(parents=True, exist_ok=True)
+    train(args)
+
+
+if __name__ == "__main__":
+    main()
