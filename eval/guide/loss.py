@@ -37,7 +37,9 @@ def waveform(out: Tensor, wanted: Tensor) -> Tensor:
 def compressed(out: Tensor, wanted: Tensor) -> Tensor:
     """On compressed spectra. Sound that is lost counts for more than noise that is left."""
     sizes = [(power(x) + 1e-6) ** (COMPRESSION / 2) for x in (out, wanted)]
-    shrunk = [x * size ** (1 - 1 / COMPRESSION) for x, size in zip((out, wanted), sizes, strict=True)]
+    shrunk = [
+        x * size ** (1 - 1 / COMPRESSION) for x, size in zip((out, wanted), sizes, strict=True)
+    ]
     excess = sizes[0] - sizes[1]
     error = 0.7 * (excess.square() + 0.6 * (-excess).relu().square())
     error = error + 0.3 * power(shrunk[0] - shrunk[1])

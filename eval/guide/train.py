@@ -20,7 +20,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from . import corpus, loss, stage
 from .network import Network, State
-from .scenes import MUSIC, Studio
+from .scenes import MUSIC, SECONDS, Studio
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # The worth of a dB of waveform, spectral and loudness distance, and of a nat of misjudged material.
@@ -30,10 +30,10 @@ MUSIC_WORTH = 0.35
 # Noise need not go further down than this. Asking for silence costs quiet speech.
 NOISE_LEFT = 0.015
 LEARNING_RATE = 3e-3
-# Mixing is slower than learning, so each scene is used about twice, far apart.
-REPLAYED_SCENES, FRESH_ONE_IN = 2048, 2
+# Mixing is slower than learning, so each scene is used a few times, far apart.
+REPLAYED_SCENES, FRESH_ONE_IN = 1024, 4
 VALIDATION_BATCHES = 6
-CHECKPOINT_S = 60
+CHECKPOINTS = 20
 
 Example = tuple[Tensor, Tensor, Tensor, Tensor]
 
@@ -57,6 +57,15 @@ class Examples(IterableDataset):
         workers = max(1, len(os.sched_getaffinity(0)) - 2)
         loader = DataLoader(self, size, num_workers=workers, pin_memory=DEVICE.type == "cuda")
         return ([x.to(DEVICE, non_blocking=True) for x in batch] for batch in loader)
+
+
+def excerpt(batch: list[Tensor], seconds: int, rng: random.Random) -> list[Tensor]:
+    """The same stretch of each scene, often its opening. Short ones make more steps of an hour."""
+    features, wanted, noise, material = batch
+    count = seconds * corpus.RATE // stage.HOP
+    start = 0 if rng.random() < 0.15 else rng.randint(0, features.shape[1] - count)
+    samples = slice(start * stage.HOP, (start + count) * stage.HOP)
+    return [features[:, start : start + count], wanted[:, samples], noise[:, samples], material]
 
 
 def judge(network: Network, batch: list[Tensor], state: State) -> tuple[Tensor, Tensor, State]:
@@ -111,10 +120,11 @@ def train(args: argparse.Namespace) -> None:
 
     while spent_s < 60 * args.minutes:
         started = time.monotonic() - spent_s
-        until = min(spent_s + CHECKPOINT_S, 60 * args.minutes)
+        until = min(spent_s + 60 * args.minutes / CHECKPOINTS, 60 * args.minutes)
         while (spent_s := time.monotonic() - started) < until:
             replay.append(next(fresh))
             parts = [replay[-1], *rng.choices(replay, k=FRESH_ONE_IN - 1)]
+            parts = [excerpt(part, args.seconds, rng) for part in parts]
             batch = [torch.cat(column) for column in zip(*parts, strict=True)]
             first, whole, second = ((x.detach().movedim(0, -1) * goes_on) for x in state)
             state = tuple(x.movedim(-1, 0) for x in (first, whole, second))
@@ -146,7 +156,8 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, nargs="+", help="folders of recordings")
     parser.add_argument("--out", type=Path, default=Path("target/guide"))
     parser.add_argument("--minutes", type=float, default=240, help="how long to train in all")
-    parser.add_argument("--batch", type=int, default=32, help="scenes a step, an even number")
+    parser.add_argument("--batch", type=int, default=32, help="scenes a step, a multiple of 4")
+    parser.add_argument("--seconds", type=int, default=SECONDS, help="of each scene, a step")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--features", type=Path, help="the features example, if already built")
     args = parser.parse_args()
