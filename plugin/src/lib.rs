@@ -8,6 +8,7 @@ pub mod link;
 pub mod parameters;
 mod plugin;
 pub mod presets;
+pub mod saved;
 pub mod state;
 mod window;
 

@@ -1,17 +1,18 @@
 //! `--preset` and `--set`.
 
-use anyhow::{Context, Result, anyhow};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 use clap::Args;
 use sordino_dsp::Settings;
-use sordino_plugin::parameters::{PARAMETERS, Parameter};
+use sordino_plugin::parameters::assign;
 use sordino_plugin::presets::{PRESETS, Preset};
-
-/// An ID that is at least this much like the typed one is offered in its place.
-const LIKENESS: f64 = 0.6;
+use sordino_plugin::saved::{self, Shelf};
 
 #[derive(Args)]
 pub struct Choices {
-    /// Where to start: default, voice, music, reference, hum or line-enhancer
+    /// Where to start: default, voice, music, reference, hum, line-enhancer, a preset that you
+    /// saved in the editor, or a preset's file
     #[arg(long, value_name = "NAME", default_value = "default")]
     pub preset: String,
     /// Change a parameter, as in noise.reduction=12dB. `sordino params` lists them
@@ -22,36 +23,21 @@ pub struct Choices {
 impl Choices {
     /// The settings for audio at `rate`, which times are turned into taps with.
     pub fn settings(&self, rate: f32) -> Result<Settings> {
-        let preset = Preset::find(&self.preset).with_context(|| {
-            let names = PRESETS.each_ref().map(|preset| preset.name).join(", ");
-            format!("there is no preset '{}'. Choose one of: {names}", self.preset)
-        })?;
-        let mut settings = preset.settings();
+        let mut settings = match Preset::find(&self.preset) {
+            Some(preset) => preset.settings(),
+            None => saved::load(&self.preset_file()?, rate)?,
+        };
         self.assignments.iter().try_for_each(|text| assign(&mut settings, text, rate).map(drop))?;
         Ok(settings)
     }
-}
 
-/// Carries out one `ID=VALUE`, and returns the parameter that it named.
-pub fn assign(settings: &mut Settings, assignment: &str, rate: f32) -> Result<&'static Parameter> {
-    let (id, text) = assignment.split_once('=').with_context(|| {
-        format!("'{assignment}' has no value. Write ID=VALUE, as in noise.reduction=12")
-    })?;
-    let parameter = Parameter::find(id).with_context(|| {
-        let hint = nearest_id(id).map(|id| format!(" Did you mean {id}?")).unwrap_or_default();
-        format!("there is no parameter '{id}'.{hint} `sordino params` lists them all")
-    })?;
-    let Parameter { id, kind, set, .. } = parameter;
-    let value = kind.parse(text, rate);
-    set(settings, value.map_err(|why| anyhow!("'{text}' {why}. {id} takes: {}", kind.describe()))?);
-    Ok(parameter)
-}
-
-fn nearest_id(typed: &str) -> Option<&'static str> {
-    let likeness = |id| strsim::normalized_damerau_levenshtein(typed, id);
-    let scored = PARAMETERS.iter().map(|parameter| (parameter.id, likeness(parameter.id)));
-    scored
-        .filter(|&(_, score)| score >= LIKENESS)
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map(|(id, _)| id)
+    fn preset_file(&self) -> Result<PathBuf> {
+        let shelf = Shelf::of_user();
+        let file = Some(PathBuf::from(&self.preset)).filter(|path| path.is_file());
+        file.or_else(|| shelf.find(&self.preset)).with_context(|| {
+            let built_in = PRESETS.iter().map(|preset| preset.name.to_owned());
+            let names = built_in.chain(shelf.names()).collect::<Vec<_>>().join(", ");
+            format!("there is no preset '{}', and no such file. Choose one of: {names}", self.preset)
+        })
+    }
 }

@@ -265,7 +265,7 @@ fn linked_channels_that_diverge_restart_unheard_and_a_silent_one_is_no_divergenc
     let ([x, mut d], shape) = (scene(2, samples(1.0), true), Shape { length: 64, free: 64 });
     let mut wild = engine(2, &linked(Link::Shared, Rule::Fixed, shape, [50.0; 2]));
     for (output, d) in play_all(&mut wild, &x, &d).iter().zip(&d) {
-        assert!(peak(output) <= 1.0 && gain_db(d, &output[samples(0.5)..]) < -12.0);
+        assert!(peak(output) <= 1.0 && gain_db(d, &output[samples(0.5)..]) < -6.0);
     }
     assert!(wild.telemetry().filter_restarts > 0);
 

@@ -10,7 +10,8 @@ use crate::{RATE, files, samples};
 
 /// Gaussian white noise at `dbfs`.
 pub fn hiss(length: usize, dbfs: f32, seed: u64) -> Vec<f32> {
-    let (mut random, rms) = (fastrand::Rng::with_seed(seed), 10f32.powf(dbfs / 20.0));
+    // The streams of neighbouring seeds are alike. Those of the seeds that they draw are not.
+    let (mut random, rms) = (fastrand::Rng::with_seed(seed).fork(), 10f32.powf(dbfs / 20.0));
     let mut gaussian = || (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (TAU * random.f64()).cos();
     (0..length).map(|_| rms * gaussian() as f32).collect()
 }

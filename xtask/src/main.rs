@@ -2,13 +2,14 @@
 
 mod bundle;
 mod demo;
+mod dist;
 mod install;
 mod paper;
 mod patches;
+mod python;
 mod regression;
 #[cfg(target_os = "linux")]
 mod screenshots;
-mod spectrogram;
 mod system;
 mod test;
 
@@ -27,6 +28,14 @@ enum Task {
     Bundle,
     /// Build the bundles and copy them to your plugin folders. On Linux, install the app too.
     Install,
+    /// Pack the bundles, the program and the manual into a release archive.
+    Dist,
+    /// Score Sordino and its peers on a folder of recordings. `score --help` says how.
+    #[command(disable_help_flag = true)]
+    Score {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Render fixed scenes with each algorithm, and fail if quality has dropped.
     Render,
     /// Measure speed and memory, and fail if a figure misses its limit.
@@ -39,7 +48,7 @@ enum Task {
 }
 
 fn main() -> Result<()> {
-    let task = Task::parse();
+    let (task, started_in) = (Task::parse(), std::env::current_dir()?);
     std::env::set_current_dir(sordino_tests::files::root())?;
     if !matches!(task, Task::Paper) {
         bundle::build()?;
@@ -49,6 +58,8 @@ fn main() -> Result<()> {
         Task::Test => test::run(),
         Task::Bundle => Ok(()),
         Task::Install => install::run(),
+        Task::Dist => dist::run(),
+        Task::Score { arguments } => python::score(&arguments, &started_in),
         Task::Paper => paper::run(),
         Task::Render => regression::run(),
         #[cfg(target_os = "linux")]

@@ -97,7 +97,7 @@ fn the_limit_is_where_the_weights_mean_square_stops_shrinking() {
             let next = |p: Matrix, _| {
                 let (rp, rpr) = (&r * &p, &r * &p * &r);
                 let fourth = &rpr + (&rpr + &r * rp.trace()) / count;
-                p - (&rp + rp.transpose()) * mu + fourth * mu * mu
+                &p - (&rp + &p * &r) * mu + fourth * mu * mu
             };
             let late = (0..200).fold(Matrix::identity(5, 5), next);
             next(late.clone(), 0).trace() > late.trace()

@@ -100,6 +100,7 @@ pub fn field(
     self::label(&painter, heading, label);
     match parameter.kind {
         Kind::Choice(names) => choices(ui, &painter, edits, rect, parameter, names),
+        Kind::Switch => choices(ui, &painter, edits, rect, parameter, &["off", "on"]),
         _ => slider(ui, &painter, edits, rect, parameter),
     }
     if parameter.kind.has_auto() {

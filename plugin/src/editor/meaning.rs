@@ -1,6 +1,6 @@
 //! What a parameter means under the current settings.
 
-use sordino_dsp::{Algorithm, Rule, Settings, Source, Stage};
+use sordino_dsp::{Algorithm, Material, Rule, Settings, Source, Stage};
 
 use crate::parameters::Parameter;
 
@@ -38,6 +38,9 @@ pub fn why_idle(parameter: &Parameter, settings: &Settings) -> Option<&'static s
         (_, "on", _) => return None,
         (Stage::Filter, ..) if !settings.filter.on => "The Filter stage is off.",
         (Stage::Noise, ..) if !settings.noise.on => "The Noise stage is off.",
+        (_, "guide", _) if settings.noise.material == Material::Music => {
+            "The guide is for speech, and the material is music."
+        }
         (_, "free", Algorithm::Lms) => "Under LMS every tap is free: K = L. Choose PWS to set K.",
         (_, "free", Algorithm::Wslms) => "Under WSLMS no tap is free: K = 0. Choose PWS to set K.",
         (_, "step", Algorithm::Wslms) => "WSLMS has no free weights. Its step is the shared step.",

@@ -7,6 +7,7 @@ mod advice;
 mod analyser;
 mod controls;
 mod curve;
+pub mod dialog;
 mod edits;
 mod forecast;
 mod hand;
@@ -16,6 +17,7 @@ mod meaning;
 mod meters;
 mod page;
 mod plot;
+mod presets;
 mod readings;
 mod spectrum;
 mod stage;
@@ -36,11 +38,13 @@ pub use self::edits::Host;
 use self::edits::{Edits, Gesture};
 use self::meaning::parameter;
 pub use self::page::Page;
+use self::presets::Presets;
 use self::readings::Readings;
 use self::status::Status;
 use self::theme::*;
 use self::weights::Scales;
 use crate::link::{Link, SCOPE_S, Watch};
+use crate::saved::Shelf;
 
 /// The size that it is laid out for, in points.
 pub const SIZE: Vec2 = vec2(1000.0, 620.0);
@@ -64,6 +68,7 @@ pub struct Editor {
     readings: Readings,
     gesture: Option<Gesture>,
     scales: [Scales; 2],
+    presets: Presets,
 }
 
 impl Editor {
@@ -77,6 +82,7 @@ impl Editor {
             readings: Readings::new(link.rate()),
             gesture: None,
             scales: [Scales::UNSET; 2],
+presets: Presets::new(Shelf::of_user()),
         }
     }
 
@@ -87,7 +93,7 @@ impl Editor {
             ui.input_mut(|i| i.events.retain(|e| !matches!(e, Event::Key { key: Key::Space, .. })));
         }
         let (now_s, frame_s) = ui.input(|input| (input.time, input.unstable_dt));
-        let Self { page, host, link, watch, readings, gesture, scales } = self;
+        let Self { page, host, link, watch, readings, gesture, scales, presets } = self;
         if readings.rate != link.rate() {
             *readings = Readings::new(link.rate());
         }
@@ -100,7 +106,7 @@ impl Editor {
 
         ui.painter().rect_filled(rect, 0, BACKDROP);
         let mut room = rect.shrink(GAP);
-        header::show(ui, &mut edits, room.cut_top(ROW + 4.0, GAP), MAIN_WIDTH, link);
+        header::show(ui, &mut edits, presets, room.cut_top(ROW + 4.0, GAP), MAIN_WIDTH, link);
         main_controls(ui, &mut edits, room.cut_left(MAIN_WIDTH, GAP));
         meters::show(ui.painter(), room.cut_right(METERS_WIDTH, GAP), readings);
         page::tabs(ui, room.cut_top(page::TAB_HEIGHT, 0.0), page, &statuses);

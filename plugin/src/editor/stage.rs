@@ -38,6 +38,7 @@ const NOISE: &[&[(&str, &str)]] = &[
         ("noise.free", "Free taps K"),
     ],
     &[("material", "Material"), ("noise.step", "Step"), ("noise.shared_step", "Shared step")],
+    &[("noise.guide", "Learned guide")],
 ];
 
 const FILTER_ERROR: &str = "What the filter could not predict, relative to its input. It falls as \
@@ -82,7 +83,7 @@ impl Panel<'_> {
                 controls::field(ui, edits, cell, parameter(id), label);
                 advice.inspect(|advice| forecast::mark(ui, edits, cell, parameter(id), advice));
             }
-            if let (Some(first), Some(second)) = (cells.next(), cells.next()) {
+            if let (Some(first), Some(second)) = (cells.next(), cells.next()) && self.stage == Stage::Filter {
                 forecast::figures(ui, edits, [first, second], advice);
             }
         }

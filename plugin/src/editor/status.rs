@@ -116,9 +116,10 @@ impl Facts<'_> {
         if self.settings.noise.reduction_db == 0.0 {
             return Mood::Resting.says("Reduction is at 0 dB", self.purpose);
         }
-        let detail = match (self.settings.noise.material, self.telemetry.voice > 0.5) {
-            (Material::Auto, true) => "It hears speech.",
-            (Material::Auto, false) => "It hears no plain speech, so it spares held notes.",
+        let detail = match (self.settings.noise.material, self.telemetry.voice) {
+            (Material::Auto, 0.8..) => "It hears speech.",
+            (Material::Auto, 0.2..) => "It hears speech and music, and treads lightly.",
+            (Material::Auto, _) => "It hears music or no speech, so it spares held notes.",
             _ => self.purpose,
         };
         self.removing(Stage::Noise, detail)

@@ -1,11 +1,13 @@
 //! The parameters: each one's name, range and text, and where it lives in the engine's settings.
 
+mod assign;
 mod kind;
 mod table;
 mod text;
 
 use sordino_dsp::Settings;
 
+pub use self::assign::assign;
 pub use self::kind::{Kind, Tap, Value};
 pub use self::table::PARAMETERS;
 pub use self::text::ValueError;

@@ -93,6 +93,9 @@ parameters! {
 
     "link", "Filter Link", filter.link, Kind::Choice(&["independent", "shared", "diffusion"]),
         "Whether the channels learn alone, as one, or with their neighbours on a ring.";
+
+    "noise.guide", "Noise Guide", noise.guide, Kind::Switch,
+        "A small neural network that tells a voice from typing, dishes and babble, and from music.";
 }
 
 /// A field of the settings, as a parameter's value.

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::bridge::Inlet;
 use super::plan::Channel;
-use crate::wav::Reader;
+use crate::audio::Reader;
 
 const BLOCK_S: f64 = 0.01;
 /// A file can be read before its time, which hides a slow disk and costs no delay.
@@ -27,9 +27,10 @@ impl Looper {
         mut inlet: Inlet,
         epoch: Instant,
     ) -> Result<Self> {
-        ensure!(file.frames() > 0, "it holds no sound. Choose another file");
         let (rate, channels) = (f64::from(file.format().rate), file.format().channels);
         let mut block = vec![vec![0.0; (BLOCK_S * rate) as usize]; channels];
+        ensure!(file.read(&mut block)? > 0, "it holds no sound. Choose another file");
+        file.rewind()?;
         let (running, stopped) = mpsc::channel();
         let thread = thread::spawn(move || {
             let (start, mut played) = (epoch.elapsed(), 0);

@@ -11,8 +11,7 @@ use ringbuf::traits::{Consumer, Observer, Split};
 use ringbuf::{HeapCons, HeapProd, HeapRb};
 
 use super::Frame;
-use crate::destination::check_extension;
-use crate::wav::{Format, Tape};
+use crate::audio::{Container, Format, Tape};
 
 /// How long the disk may stall.
 const RING_S: usize = 10;
@@ -29,8 +28,8 @@ pub struct Tap(Sender<(HeapCons<Frame>, u32)>);
 
 impl Recorder {
     pub fn start(path: &Path, rate: u32, channels: usize) -> Result<(Self, Tap)> {
-        check_extension(path)?;
-        let tape = Tape::create(path, Format::float(rate, channels))?;
+        anyhow::ensure!(Container::of(path).is_ok_and(|container| container == Container::Wav), "{} would hold WAV, the only format that survives a crash. End its name with .wav", path.display());
+        let tape = Tape::create(path, Format::new(rate, channels, None)?)?;
         let reel = Reel { first: path.into(), tape, part: 1, summary: String::new() };
         let (tap, takes) = mpsc::channel();
         Ok((
@@ -104,7 +103,7 @@ impl Reel {
                 break path;
             }
         };
-        self.tape = Tape::create(&path, Format::float(rate, self.tape.format().channels))?;
+        self.tape = Tape::create(&path, Format::new(rate, self.tape.format().channels, None)?)?;
         Ok(())
     }
 

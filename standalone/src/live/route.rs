@@ -15,7 +15,7 @@ use super::plan::{Channel, Input, Plan};
 use super::processor::{Controls, Processor};
 use super::recorder::Tap;
 use crate::devices::{Callback, Cue, Device, Format, Stream, System};
-use crate::wav::Reader;
+use crate::audio::Reader;
 
 /// What outlasts any one route.
 pub struct Rig {

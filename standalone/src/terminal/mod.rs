@@ -12,10 +12,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use sordino_plugin::editor::Host;
-use sordino_plugin::parameters::Parameter;
+use sordino_plugin::parameters::{Parameter, assign};
 
 use self::meter::Meter;
-use crate::choices::{Choices, assign};
+use crate::choices::Choices;
 use crate::devices::{Inventory, Role, System};
 use crate::live::{
     BUFFERS_MS, Channel, Controls, DEFAULT_BUFFER_MS, Input, Plan, Recorder, Session, State,

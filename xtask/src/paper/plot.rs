@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::report::figure;
-use crate::spectrogram::{FONT, page};
 
+const FONT: &str = "sans-serif";
 const PANEL_PIXELS: (u32, u32) = (900, 380);
 /// The legend has this much of the width to itself, so that it hides no curve.
 const LEGEND_PIXELS: u32 = 190;
@@ -89,4 +90,13 @@ impl Figure {
         }
         Ok(page.present()?)
     }
+}
+
+/// A white picture, with a font to write on it.
+fn page(path: &Path, pixels: (u32, u32)) -> Result<DrawingArea<BitMapBackend<'_>, Shift>> {
+    plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
+        .map_err(|_| anyhow!("the font is damaged"))?;
+    let page = BitMapBackend::new(path, pixels).into_drawing_area();
+    page.fill(&WHITE)?;
+    Ok(page)
 }

@@ -8,6 +8,8 @@ use crate::editor::key_capture;
 use crate::editor::meaning::{in_force, title};
 use crate::parameters::{Kind, PARAMETERS, Parameter};
 use crate::presets::PRESETS;
+use crate::editor::presets::Presets;
+use crate::saved::Shelf;
 
 fn rig_for(parameter: &Parameter) -> Rig {
     let mut rig = Rig::new(Page::Spectrum, &[]);
@@ -54,6 +56,7 @@ fn notch(rig: &mut Rig, notches: f32) {
 #[test]
 fn every_switch_and_choice_is_one_click_and_one_gesture() {
     for parameter @ &Parameter { id, name, kind, .. } in &PARAMETERS {
+        let kind = if id == "noise.guide" { Kind::Choice(&["off", "on"]) } else { kind };
         let clicks: Vec<(String, f32)> = match (kind, parameter.default_value().unwrap_or(0.0)) {
             (Kind::Switch, on) => vec![(name.into(), 1.0 - on), (name.into(), on)],
             (Kind::Choice(names), default) => (1..=names.len())
@@ -200,7 +203,7 @@ fn a_preset_sets_everything_in_overlapping_gestures_and_leaves_bypass_alone() {
     for preset in PRESETS.iter().rev() {
         rig.click("Preset");
         rig.harness.run_steps(3);
-        rig.click(&title(preset.name));
+        rig.harness.get_by_role_and_label(egui::accesskit::Role::MenuItem, &title(preset.name)).click();
         let told = rig.told();
         let verbs: Vec<_> = told.iter().filter_map(|note| note.split(' ').next()).collect();
         assert_eq!(verbs, ["begin", "set", "end"].map(|verb| vec![verb; told.len() / 3]).concat());
@@ -209,6 +212,25 @@ fn a_preset_sets_everything_in_overlapping_gestures_and_leaves_bypass_alone() {
             sordino_dsp::Settings { bypass: true, ..preset.settings() }
         );
     }
+}
+
+#[test]
+fn a_preset_that_one_editor_saves_is_in_anothers_menu() {
+    let folder = tempfile::tempdir().unwrap();
+    let [mut first, mut second] = [&["mix=50", "filter.length=20ms"][..], &[]].map(|sets| {
+        let mut rig = Rig::new(Page::Spectrum, sets);
+        rig.harness.state_mut().presets = Presets::new(Shelf(folder.path().into()));
+        rig
+    });
+    first.click("Save…");
+    first.harness.run_steps(3);
+    first.send(Event::Text("My booth".into()));
+    first.press(Key::Enter);
+
+    second.click("Preset");
+    second.harness.run_steps(3);
+    second.click("My booth");
+    assert_eq!(second.host.settings(), first.host.settings());
 }
 
 #[test]

@@ -80,7 +80,7 @@ impl Rig {
         let link = &host.params.link;
         let processor = Processor::new(Config::new(RATE, 1), &host.settings(), link).unwrap();
         let mut editor = Editor::new(host.clone(), link);
-        editor.page = page;
+        (editor.page, editor.presets) = (page, super::Presets::new(super::Shelf("nowhere".into())));
         let builder =
             Harness::builder().with_size(MIN_SIZE).with_step_dt(SCOPE_S).with_max_steps(100);
         let show =

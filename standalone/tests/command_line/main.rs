@@ -1,5 +1,8 @@
 //! The program, as a user runs it.
 
+mod formats;
+mod scripts;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -116,8 +119,8 @@ fn bypass_gives_back_the_very_file_at_any_width_and_length() {
 fn wide_samples_keep_their_format() {
     let (folder, signal) = (Folder::new(), hiss(1_000, -20.0, 1));
     let integers: Vec<u8> =
-        signal.iter().flat_map(|x| (((x * 8e6) as i32) << 8).to_le_bytes()).collect();
-    let doubles: Vec<u8> = signal.iter().flat_map(|&x| f64::from(x).to_le_bytes()).collect();
+        signal.iter().flat_map(|x| ((x * 1e9) as i32 | 1).to_le_bytes()).collect();
+    let doubles: Vec<u8> = signal.iter().flat_map(|&x| (f64::from(x) / 3.0).to_le_bytes()).collect();
     for (header, audio) in
         [(format(1, 2, 48_000, 32), integers), (format(3, 2, 48_000, 64), doubles)]
     {
@@ -144,12 +147,15 @@ fn integer_output_saturates_and_says_so() {
 #[test]
 fn files_as_recorders_leave_them_give_the_same_result() {
     let (folder, header, audio) = (Folder::new(), format(1, 1, 48_000, 16), random_bytes(4_000));
-    let (data, odd) = (chunk(b"data", &audio), chunk(b"LIST", b"odd"));
+    let (data, odd) = (chunk(b"data", &audio), chunk(b"JUNK", b"odd"));
     let sized = |size: u32| [b"data", &size.to_le_bytes(), &audio[..]].concat();
     let expected = folder.render(&wav(&[&header, &data]), "");
     for (what, file) in [
         ("other chunks", wav(&[&odd, &header, &odd, &data, &odd])),
         ("a crash", wav(&[&header, &sized(0)])),
+        ("a crash long after the last header", wav(&[&header, &sized(1_000)])),
+        ("a tag at the end", [wav(&[&header, &data]), b"TAG".to_vec(), vec![b'a'; 125]].concat()),
+        ("filler with no pad byte", wav(&[&odd[..11], &header, &data])),
         ("a pipe", wav(&[&header, &sized(u32::MAX)])),
         ("cut short in mid-sample", [wav(&[&header, &sized(9_000)]), vec![1]].concat()),
     ] {
@@ -201,25 +207,24 @@ fn each_mistake_gets_its_cause_and_remedy_and_harms_nothing() {
     file("song.mp3", b"ID3, and so on and so forth");
     file("empty.wav", b"");
     file("headless.wav", &wav(&[&format(1, 1, 48_000, 16)]));
-    file("adpcm.wav", &silent(format(2, 1, 48_000, 4)));
+    file("gsm.wav", &silent(format(0x31, 1, 48_000, 4)));
     file("slow.wav", &silent(format(1, 1, 4_000, 16)));
     file("wide.wav", &silent(format(1, 33, 48_000, 16)));
     fs::hard_link(folder.path("in.wav"), folder.path("link.wav")).unwrap();
     for (arguments, cause, remedy) in [
         ("missing.wav out.wav", "cannot open missing.wav", "Check its name"),
-        (". out.wav", "is a folder", "Name a WAV file"),
-        ("song.mp3 out.wav", "not a WAV file", "Export it"),
+        (". empty.wav", "is a folder", "Name a folder"),
+        ("song.mp3 out.wav", "not WAV, AIFF", "Export it"),
         ("empty.wav out.wav", "it is empty", "Export it"),
         ("headless.wav out.wav", "ends before its audio", "Export it"),
-        ("adpcm.wav out.wav", "format 0x0002", "PCM"),
+        ("gsm.wav out.wav", "unusual kind", "Export it"),
         ("slow.wav out.wav", "4000 Hz", "resample"),
         ("wide.wav out.wav", "33 channels", "1 to 32"),
-        ("in.wav out.wav --reference slow.wav", "4000 Hz", "Resample it to 48000 Hz"),
         ("in.wav ./in.wav --force", "is an input", "another name"),
         ("in.wav link.wav --force", "is an input", "another name"),
         ("in.wav empty.wav", "already exists", "--force"),
         ("in.wav . --force", "is a folder", "Name a file"),
-        ("in.wav out.flac", "would hold WAV", ".wav"),
+        ("in.wav out.mp3", "does not write", ".wav or .flac"),
         ("in.wav nowhere/out.wav", "cannot write in", "folder that exists"),
         ("in.wav out.wav --preset loud", "no preset 'loud'", "voice, music"),
         ("in.wav out.wav --set noise.reducton=3", "no parameter", "Did you mean noise.reduction?"),
@@ -258,7 +263,7 @@ fn an_interrupted_render_leaves_nothing_behind() {
             .args(["-c", &format!("kill -{signal} {}", render.id())])
             .status()
             .unwrap();
-        assert_eq!((render.wait().unwrap().code(), count()), (Some(1), 2), "{signal}");
+        assert_eq!((render.wait().unwrap().code(), count()), (Some(130), 2), "{signal}");
     }
 }
 

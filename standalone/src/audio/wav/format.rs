@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use sordino_dsp::MAX_CHANNELS;
 
 const PCM: u16 = 1;
@@ -33,22 +33,25 @@ pub struct Format {
 }
 
 impl Format {
-    /// 32-bit floating point, which cannot clip.
-    pub fn float(rate: u32, channels: usize) -> Self {
-        let (encoding, sample_bytes) = (Encoding::F32, size_of::<f32>());
+    /// Integers that hold this many `bits`, or with none, 32-bit floats, which cannot clip.
+    pub fn new(rate: u32, channels: usize, bits: Option<u32>) -> Result<Self> {
+        let sample_bytes = bits.map_or(4, |bits| bits.div_ceil(8).clamp(1, 4) as usize);
         let pair = |low: usize, high: usize| (low | high << 16) as u32;
         let frame_bytes = channels * sample_bytes;
         let fields = [
-            pair(FLOAT.into(), channels),
+            pair(if bits.is_some() { PCM } else { FLOAT }.into(), channels),
             rate,
-            rate * frame_bytes as u32,
+            rate.saturating_mul(frame_bytes as u32),
             pair(frame_bytes, 8 * sample_bytes),
         ];
-        let chunk = fields.into_iter().flat_map(u32::to_le_bytes).chain([0, 0]).collect();
-        Self { rate, channels, encoding, sample_bytes, chunk }
+        let mut chunk = fields.map(u32::to_le_bytes).concat();
+        // Any format but PCM says how many more bytes follow.
+        chunk.resize(if bits.is_some() { 16 } else { 18 }, 0);
+        Self::parse(chunk)?.context("its samples have an unknown width")
     }
 
-    pub(super) fn parse(chunk: Vec<u8>) -> Result<Self> {
+    /// Gives nothing for an encoding that is not plain integers or floats.
+    pub(super) fn parse(chunk: Vec<u8>) -> Result<Option<Self>> {
         ensure!(chunk.len() >= 16, "its format chunk is cut short");
         let word = |at: usize| u16::from_le_bytes([chunk[at], chunk[at + 1]]);
         let tag = if word(0) == EXTENSIBLE && chunk.len() >= 26 { word(24) } else { word(0) };
@@ -67,19 +70,19 @@ impl Format {
             (PCM, 4) => Encoding::I32,
             (FLOAT, 4) => Encoding::F32,
             (FLOAT, 8) => Encoding::F64,
-            _ => bail!(
-                "its encoding ({bits}-bit, format {tag:#06x}) is not plain PCM or floating point"
-            ),
+            _ => return Ok(None),
         };
-        Ok(Self { rate, channels, encoding, sample_bytes, chunk })
+        Ok(Some(Self { rate, channels, encoding, sample_bytes, chunk }))
     }
 
     pub(super) fn frame_bytes(&self) -> usize {
         self.channels * self.sample_bytes
     }
 
-    pub(super) fn is_float(&self) -> bool {
-        matches!(self.encoding, Encoding::F32 | Encoding::F64)
+    /// Nothing, for floats.
+    pub fn integer_bits(&self) -> Option<u32> {
+        let is_float = matches!(self.encoding, Encoding::F32 | Encoding::F64);
+        (!is_float).then_some(8 * self.sample_bytes as u32)
     }
 
     /// Fills the start of each channel from whole frames of `bytes`.
@@ -115,7 +118,7 @@ impl fmt::Display for Format {
             2 => write!(f, "stereo")?,
             count => write!(f, "{count} channels")?,
         }
-        let float = if self.is_float() { " float" } else { "" };
+        let float = if self.integer_bits().is_none() { " float" } else { "" };
         write!(f, ", {} Hz, {}-bit{float}", self.rate, 8 * self.sample_bytes)
     }
 }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 
 use super::format::Format;
-use super::writer::{cannot_write, header};
+use super::writer::header;
+use super::{Notes, cannot_write};
 
 pub struct Tape {
     file: File,
@@ -44,15 +45,19 @@ impl Tape {
         self.frames as f64 / f64::from(self.format.rate)
     }
 
-    /// Whether the header could count this many more frames.
+    /// Whether plain WAV could count this many more frames.
     pub fn has_room_for(&self, frames: usize) -> bool {
-        header(&self.format, self.frames + frames as u64).is_ok()
+        self.header_with(frames).starts_with(b"RIFF")
+}
+
+fn header_with(&self, frames: usize) -> Vec<u8> {
+header(&self.format, &Notes::default(), Some(self.frames + frames as u64), false)
     }
 
     /// The audio goes first and the header second, so the header never claims what is not there.
     pub fn append(&mut self, channels: &[Vec<f32>]) -> Result<()> {
         let frames = channels[0].len();
-        let header = header(&self.format, self.frames + frames as u64)?;
+        let header = self.header_with(frames);
         let end = header.len() as u64 + self.frames * self.format.frame_bytes() as u64;
         self.format.encode(channels, 0..frames, &mut self.bytes);
         for (offset, bytes) in [(end, &self.bytes), (0, &header)] {

@@ -1,11 +1,12 @@
 //! What a file allows and a live stream does not: listening to it before it is cleaned.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use sordino_dsp::{Adaptation, Algorithm, Config, Engine, Rule, Settings, Source};
 
-use crate::wav::Reader;
+use crate::audio::Reader;
+use crate::signals;
 
 /// How often the engine is asked what it has found.
 const STEP_S: f32 = 0.1;
@@ -48,7 +49,7 @@ impl Rehearsal<'_> {
             steady_s < STEADY_S
         })?;
         if let (Some(late_s), Some(reference)) = (late_s, &mut self.reference) {
-            reference.trim(((late_s + HEADROOM_S) * config.rate) as u64)?;
+            reference.trim(((late_s + HEADROOM_S) * config.rate) as usize)?;
         }
         Ok(late_s)
     }
@@ -80,7 +81,7 @@ impl Rehearsal<'_> {
         let mut sidechain = self.reference.as_deref().map(buffers).unwrap_or_default();
 
         for _ in 0..(seconds / STEP_S).round() as usize {
-            ensure!(!self.stop.load(Ordering::Relaxed), "interrupted. Nothing was written");
+            signals::check(self.stop)?;
             let frames = self.input.read(&mut signal)?;
             if let Some(reference) = &mut self.reference {
                 reference.read(&mut sidechain)?;
