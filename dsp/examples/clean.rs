@@ -12,7 +12,8 @@ fn main() -> Result<(), ConfigError> {
     let mut engine = Engine::new(Config::new(RATE, 1), &settings)?;
 
     let mut random = fastrand::Rng::with_seed(1);
-    let tone: Vec<f32> = (0..240_000).map(|n| 0.1 * (TAU * 440.0 * n as f32 / RATE).sin()).collect();
+    let tone: Vec<f32> =
+        (0..240_000).map(|n| 0.1 * (TAU * 440.0 * n as f32 / RATE).sin()).collect();
     let mut audio: Vec<f32> = tone.iter().map(|x| x + 0.02 * (random.f32() - 0.5)).collect();
     let before = error_db(&tone, &audio);
 

@@ -193,7 +193,8 @@ mod tests {
             let (at, byte) = (random.usize(..bytes.len()), random.u8(..));
             bytes[at] = [byte, b'9', b'-', b'e', b'\n'][random.usize(..5)];
             if let Ok(settings) = parse(&String::from_utf8_lossy(&bytes), 48_000.0) {
-                let fits = |p: &Parameter| (p.get)(&settings).is_none_or(|v| p.kind.range().contains(&v));
+                let fits =
+                    |p: &Parameter| (p.get)(&settings).is_none_or(|v| p.kind.range().contains(&v));
                 assert!(PARAMETERS.iter().all(fits));
             }
         }
@@ -206,7 +207,9 @@ mod tests {
         for name in ["", "../up", r"a\b", ".hidden", "Voice"] {
             assert!(shelf.save(name, &Settings::default()).is_err(), "{name}");
         }
-        ["Müller 1.5", "MÜLLER 1.5"].iter().for_each(|n| shelf.save(n, &Settings::default()).unwrap());
+        ["Müller 1.5", "MÜLLER 1.5"]
+            .iter()
+            .for_each(|n| shelf.save(n, &Settings::default()).unwrap());
         assert_eq!(shelf.names(), ["Müller 1.5"]);
     }
 }

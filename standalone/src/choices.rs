@@ -37,7 +37,10 @@ impl Choices {
         file.or_else(|| shelf.find(&self.preset)).with_context(|| {
             let built_in = PRESETS.iter().map(|preset| preset.name.to_owned());
             let names = built_in.chain(shelf.names()).collect::<Vec<_>>().join(", ");
-            format!("there is no preset '{}', and no such file. Choose one of: {names}", self.preset)
+            format!(
+                "there is no preset '{}', and no such file. Choose one of: {names}",
+                self.preset
+            )
         })
     }
 }

@@ -64,7 +64,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
-if error.is::<signals::Interrupted>() { INTERRUPTED.into() } else { ExitCode::FAILURE }
+            if error.is::<signals::Interrupted>() { INTERRUPTED.into() } else { ExitCode::FAILURE }
         }
     }
 }

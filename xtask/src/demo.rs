@@ -42,10 +42,16 @@ pub fn run() -> Result<()> {
         render.args(["render", input]).arg(&output).args(options);
         system::run(render.args(["--force", "--plot"]).arg(picture))?;
         let [before, after] = [Path::new(input), &output].map(|p| sdr_db(&speech, &read(p)[0]));
-        println!("  Speech over all error: {before:.1} to {after:.1} dB ({:+.1} dB)", after - before);
+        println!(
+            "  Speech over all error: {before:.1} to {after:.1} dB ({:+.1} dB)",
+            after - before
+        );
     }
 
-    println!("\nThe clips, and a spectrogram of each before and after, are in {}.", folder.display());
+    println!(
+        "\nThe clips, and a spectrogram of each before and after, are in {}.",
+        folder.display()
+    );
     println!("`cargo xtask install` puts the plugins where your DAW finds them.");
     Ok(())
 }

@@ -29,7 +29,9 @@ pub fn run() -> Result<()> {
     bundle::copy_all(&program, &contents.join(program.file_name().unwrap_or_default()))?;
     bundle::copy_all(&bundle::folder(), &contents)?;
     let desktop = (OS == "linux").then_some("packaging");
-    for part in ["README.md", "CHANGELOG.md", "LICENSE", "docs", "assets"].into_iter().chain(desktop) {
+    for part in
+        ["README.md", "CHANGELOG.md", "LICENSE", "docs", "assets"].into_iter().chain(desktop)
+    {
         bundle::copy_all(Path::new(part), &contents.join(part))?;
     }
     fs::create_dir(contents.join("completions"))?;

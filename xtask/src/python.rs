@@ -31,7 +31,8 @@ fn environment(name: &str, lists: &[(&str, &[&str])]) -> Result<PathBuf> {
     let (system_python, inner) =
         if cfg!(windows) { ("python", "Scripts/python") } else { ("python3", "bin/python") };
     let (python, stamp) = (folder.join(inner), folder.join("installed.txt"));
-    let wanted: String = lists.iter().map(|list| fs::read_to_string(list.0)).collect::<Result<_, _>>()?;
+    let wanted: String =
+        lists.iter().map(|list| fs::read_to_string(list.0)).collect::<Result<_, _>>()?;
     if fs::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
         system::require(&["python3-venv"])?;
         system::run(Command::new(system_python).args(["-m", "venv"]).arg(&folder))?;

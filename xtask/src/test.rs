@@ -4,8 +4,8 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::{python, regression};
 use crate::system::{self, cargo};
+use crate::{python, regression};
 
 const REQUIREMENTS: &str = "tests/vst3/requirements.txt";
 /// An encoder for the files that users bring, what the two VST3 hosts link to, and a window manager.

@@ -10,7 +10,14 @@ use super::theme::*;
 use crate::link::Link;
 
 /// `name_width` puts the preset over the pages.
-pub fn show(ui: &Ui, edits: &mut Edits, presets: &mut Presets, mut rect: Rect, name_width: f32, link: &Link) {
+pub fn show(
+    ui: &Ui,
+    edits: &mut Edits,
+    presets: &mut Presets,
+    mut rect: Rect,
+    name_width: f32,
+    link: &Link,
+) {
     let name = rect.cut_left(name_width, GAP);
     ui.painter().text(name.center(), Align2::CENTER_CENTER, "S O R D I N O", strong(16.0), TEXT);
     presets.show(ui, edits, rect.cut_left(220.0 + 8.0 + 60.0, GAP));

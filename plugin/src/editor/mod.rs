@@ -82,7 +82,7 @@ impl Editor {
             readings: Readings::new(link.rate()),
             gesture: None,
             scales: [Scales::UNSET; 2],
-presets: Presets::new(Shelf::of_user()),
+            presets: Presets::new(Shelf::of_user()),
         }
     }
 

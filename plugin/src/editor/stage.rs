@@ -83,7 +83,9 @@ impl Panel<'_> {
                 controls::field(ui, edits, cell, parameter(id), label);
                 advice.inspect(|advice| forecast::mark(ui, edits, cell, parameter(id), advice));
             }
-            if let (Some(first), Some(second)) = (cells.next(), cells.next()) && self.stage == Stage::Filter {
+            if let (Some(first), Some(second)) = (cells.next(), cells.next())
+                && self.stage == Stage::Filter
+            {
                 forecast::figures(ui, edits, [first, second], advice);
             }
         }

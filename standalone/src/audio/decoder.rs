@@ -105,11 +105,12 @@ impl Decoder {
         file.rewind()?;
         let stream = MediaSourceStream::new(Box::new(file), MediaSourceStreamOptions::default());
         let (formats, tags) = (FormatOptions::default(), MetadataOptions::default());
-        let container = match symphonia::default::get_probe().probe(&Hint::new(), stream, formats, tags) {
-            Ok(container) => container,
-            Err(Error::Unsupported(why)) if why.contains("probe") => bail!(NotAudio),
-            Err(why) => bail!("it is damaged or of an unusual kind ({why})"),
-        };
+        let container =
+            match symphonia::default::get_probe().probe(&Hint::new(), stream, formats, tags) {
+                Ok(container) => container,
+                Err(Error::Unsupported(why)) if why.contains("probe") => bail!(NotAudio),
+                Err(why) => bail!("it is damaged or of an unusual kind ({why})"),
+            };
         let mut packets = Packets::new(container)?;
         let track = packets.container.default_track(TrackType::Audio).ok_or(NotAudio)?.clone();
 
@@ -148,7 +149,8 @@ impl Decoder {
                 let found = self.packets.codec.decode(&packet, block).unwrap_or_else(|| {
                     // Silence keeps what follows in time.
                     self.damaged += 1;
-                    *block = vec![vec![0.0; packet.dur.get().min(MAX_PACKET_FRAMES) as usize]; width];
+                    *block =
+                        vec![vec![0.0; packet.dur.get().min(MAX_PACKET_FRAMES) as usize]; width];
                     rate
                 });
                 ensure!(

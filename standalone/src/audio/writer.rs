@@ -94,7 +94,9 @@ impl<'a> Writer<'a> {
             }
         }
         match &mut self.sink {
-            Sink::Wav(wav) => wav.write(channels, range).map_err(|why| cannot_write(self.path, why)),
+            Sink::Wav(wav) => {
+                wav.write(channels, range).map_err(|why| cannot_write(self.path, why))
+            }
             Sink::Flac(flac) => {
                 let steps = steps.unwrap_or(1.0);
                 let integer = |x: &f32| (x * steps).clamp(-steps, steps - 1.0).round() as i32;

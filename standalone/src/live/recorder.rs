@@ -28,7 +28,11 @@ pub struct Tap(Sender<(HeapCons<Frame>, u32)>);
 
 impl Recorder {
     pub fn start(path: &Path, rate: u32, channels: usize) -> Result<(Self, Tap)> {
-        anyhow::ensure!(Container::of(path).is_ok_and(|container| container == Container::Wav), "{} would hold WAV, the only format that survives a crash. End its name with .wav", path.display());
+        anyhow::ensure!(
+            Container::of(path).is_ok_and(|container| container == Container::Wav),
+            "{} would hold WAV, the only format that survives a crash. End its name with .wav",
+            path.display()
+        );
         let tape = Tape::create(path, Format::new(rate, channels, None)?)?;
         let reel = Reel { first: path.into(), tape, part: 1, summary: String::new() };
         let (tap, takes) = mpsc::channel();

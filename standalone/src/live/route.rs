@@ -14,8 +14,8 @@ use super::pipeline::{Parts, Pipeline};
 use super::plan::{Channel, Input, Plan};
 use super::processor::{Controls, Processor};
 use super::recorder::Tap;
-use crate::devices::{Callback, Cue, Device, Format, Stream, System};
 use crate::audio::Reader;
+use crate::devices::{Callback, Cue, Device, Format, Stream, System};
 
 /// What outlasts any one route.
 pub struct Rig {

@@ -85,7 +85,8 @@ impl Destination {
             Some(mut file) => file.write_all(bytes),
             None => stdout().write_all(bytes).and_then(|()| stdout().flush()),
         };
-        written.with_context(|| format!("cannot write {}. Free some space", self.path.display()))?;
+        written
+            .with_context(|| format!("cannot write {}. Free some space", self.path.display()))?;
         self.publish()
     }
 

@@ -83,7 +83,9 @@ impl Task<'_> {
         let (format, clipped_samples) = (output.format.to_string(), output.clipped);
         output.finish()?;
         let [before, after] = watchers;
-        if let (Some(plot), Some(before), Some(after)) = (plot, before.spectrogram, after.spectrogram) {
+        if let (Some(plot), Some(before), Some(after)) =
+            (plot, before.spectrogram, after.spectrogram)
+        {
             plot.publish_bytes(&spectrogram::draw([("Before", before), ("After", after)])?)?;
         }
         destination.publish()?;
@@ -130,7 +132,9 @@ impl Task<'_> {
         let listens = filter.on && filter.source == Source::Sidechain;
         Ok(Some(match reference.map(|reference| (reference.name(), reference.format().channels)) {
             Some((name, _)) if !listens => {
-                format!("{name} is not cancelled. That needs filter.on=on and filter.source=sidechain")
+                format!(
+                    "{name} is not cancelled. That needs filter.on=on and filter.source=sidechain"
+                )
             }
             Some((name, 3..)) if filter.rule == Rule::Auto => {
                 format!("only the first two channels of {name} are cancelled")
@@ -139,7 +143,8 @@ impl Task<'_> {
                 "there is nothing to predict from. Add --reference FILE, or --set filter.source=self"
             ),
             None if listens && !noise.on && !hum.on => {
-                "with the Hum and Noise stages off, nothing is removed without --reference FILE".into()
+                "with the Hum and Noise stages off, nothing is removed without --reference FILE"
+                    .into()
             }
             _ => return Ok(None),
         }))

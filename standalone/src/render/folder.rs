@@ -56,7 +56,8 @@ pub fn render(job: &Job, voice: Voice) -> Result<()> {
     let (mut entries, mut outcomes) = list(job);
     // The longest go first, so that the cores finish together.
     entries.sort_by_key(|entry| Reverse(entry.bytes));
-    let (stop, inputs) = (signals::stop_flag()?, job.inputs(entries.iter().map(|e| e.path.clone())));
+    let (stop, inputs) =
+        (signals::stop_flag()?, job.inputs(entries.iter().map(|e| e.path.clone())));
     let json = job.start_report(&inputs)?;
     let progress = progress_bar(Some(entries.len() as u64), "{wide_bar} {pos} of {len} files")?;
     outcomes.iter().for_each(|outcome| tell(outcome, voice));
@@ -102,7 +103,9 @@ fn tell(outcome: &Outcome, voice: Voice) {
 fn clean(job: &Job, entry: &Entry, inputs: &Inputs, stop: &AtomicBool) -> Result<Option<Report>> {
     signals::check(stop)?;
     let input = match Reader::open(&entry.path) {
-        Err(why) if (why.is::<NotAudio>() || entry.bytes == 0) && !has_audio_extension(&entry.path) => {
+        Err(why)
+            if (why.is::<NotAudio>() || entry.bytes == 0) && !has_audio_extension(&entry.path) =>
+        {
             return Ok(None);
         }
         input => input?,
@@ -124,7 +127,8 @@ fn list(job: &Job) -> (Vec<Entry>, Vec<Outcome>) {
         ours.any(|ours| same_file::is_same_file(entry.path(), ours).unwrap_or(false))
     };
     let is_listed = |entry: &DirEntry| {
-        let (kind, is_hidden) = (entry.file_type(), entry.file_name().as_encoded_bytes()[0] == b'.');
+        let (kind, is_hidden) =
+            (entry.file_type(), entry.file_name().as_encoded_bytes()[0] == b'.');
         entry.depth() == 0 || !is_hidden && (kind.is_dir() || kind.is_file()) && !is_ours(entry)
     };
     let (mut entries, mut failures) = (vec![], vec![]);
@@ -149,7 +153,8 @@ fn list(job: &Job) -> (Vec<Entry>, Vec<Outcome>) {
 /// that name is another file's too.
 fn name_outputs(entries: &mut [Entry]) {
     let keeps_name = |name: &Path| has_audio_extension(name) && Container::of(name).is_ok();
-    let plain = |name: &Path| if keeps_name(name) { name.into() } else { name.with_extension("wav") };
+    let plain =
+        |name: &Path| if keeps_name(name) { name.into() } else { name.with_extension("wav") };
     // Some file systems do not tell the cases apart.
     let key = |name: &Path| shown(name).to_lowercase();
     let mut claims: HashMap<String, usize> = HashMap::new();

@@ -55,7 +55,9 @@ impl Job {
         let outputs = [Some(&self.output), self.plot.as_ref(), self.json.as_ref()];
         let outputs: Vec<_> = outputs.into_iter().flatten().collect();
         for (index, path) in outputs.iter().enumerate() {
-            let is_same = |other: &&PathBuf| std::path::absolute(other).ok() == std::path::absolute(path).ok();
+            let is_same = |other: &&PathBuf| {
+                std::path::absolute(other).ok() == std::path::absolute(path).ok()
+            };
             ensure!(
                 !outputs[..index].iter().any(is_same) || self.input.is_dir() && !is_standard(path),
                 "two outputs would both go to {}. Give each a file of its own",
@@ -71,7 +73,8 @@ impl Job {
         let stop = signals::stop_flag()?;
         let inputs = self.inputs([self.input.clone()]);
         let json = self.start_report(&inputs)?;
-        let progress = progress_bar(input.expected_frames(), "{wide_bar} {percent:>3}%  {eta} left")?;
+        let progress =
+            progress_bar(input.expected_frames(), "{wide_bar} {percent:>3}%  {eta} left")?;
         let (output, plot) = (&self.output, self.plot.as_deref());
         let task = Task { job: self, inputs: &inputs, output, plot, stop: &stop };
         let report = task.run(input, reference, &progress)?;
@@ -116,7 +119,9 @@ impl Voice {
 
 fn progress_bar(total: Option<u64>, template: &str) -> Result<ProgressBar> {
     let bar = total.map_or_else(ProgressBar::hidden, ProgressBar::new);
-    Ok(bar.with_style(ProgressStyle::with_template(template)?).with_finish(ProgressFinish::AndClear))
+    Ok(bar
+        .with_style(ProgressStyle::with_template(template)?)
+        .with_finish(ProgressFinish::AndClear))
 }
 
 fn finish_report(json: Option<Destination>, report: &impl Serialize) -> Result<()> {

@@ -11,9 +11,8 @@ use nice_plug_egui::baseview::HandlerError;
 use sordino_plugin::editor::dialog::{BORDER, WIDTH, buttons, heading, modal, text_field};
 use sordino_plugin::editor::theme::*;
 
-use crate::live::Input;
 use crate::audio::Reader;
-
+use crate::live::Input;
 
 /// Returns whether it was dismissed.
 pub fn notice(context: &Context, text: &str) -> bool {
@@ -60,8 +59,7 @@ impl FileChooser {
             }
             "Cancel" => Some(None),
             _ => {
-                let browse =
-                    || rfd::FileDialog::new().pick_file();
+                let browse = || rfd::FileDialog::new().pick_file();
                 self.browser.get_or_insert_with(|| thread::spawn(browse));
                 None
             }

@@ -114,7 +114,8 @@ fn dither_keeps_a_tone_under_the_last_bit_and_leaves_silence_silent() {
     let tone = shaped(&note(samples(2.0), 1_000.0, 1, -80.0), |n| f32::from(n < samples(1.0)));
     files::write(&folder.path("in.wav"), &[tone]);
     folder.ffmpeg("-i in.wav -c:a pcm_s16le given.wav");
-    let (given, options) = (fs::read(folder.path("given.wav")).unwrap(), "--set mix=0 --set output=-24");
+    let (given, options) =
+        (fs::read(folder.path("given.wav")).unwrap(), "--set mix=0 --set output=-24");
     assert!(folder.render(&given, options) == folder.render(&given, options), "it is seeded");
 
     let wanted = shaped(&folder.decoded("given.wav")[0], |_| 10f32.powf(-24.0 / 20.0));

@@ -120,7 +120,8 @@ fn wide_samples_keep_their_format() {
     let (folder, signal) = (Folder::new(), hiss(1_000, -20.0, 1));
     let integers: Vec<u8> =
         signal.iter().flat_map(|x| ((x * 1e9) as i32 | 1).to_le_bytes()).collect();
-    let doubles: Vec<u8> = signal.iter().flat_map(|&x| (f64::from(x) / 3.0).to_le_bytes()).collect();
+    let doubles: Vec<u8> =
+        signal.iter().flat_map(|&x| (f64::from(x) / 3.0).to_le_bytes()).collect();
     for (header, audio) in
         [(format(1, 2, 48_000, 32), integers), (format(3, 2, 48_000, 64), doubles)]
     {

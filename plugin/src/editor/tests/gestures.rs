@@ -6,9 +6,9 @@ use nice_plug_egui::KeyCapture;
 use super::*;
 use crate::editor::key_capture;
 use crate::editor::meaning::{in_force, title};
+use crate::editor::presets::Presets;
 use crate::parameters::{Kind, PARAMETERS, Parameter};
 use crate::presets::PRESETS;
-use crate::editor::presets::Presets;
 use crate::saved::Shelf;
 
 fn rig_for(parameter: &Parameter) -> Rig {
@@ -203,7 +203,9 @@ fn a_preset_sets_everything_in_overlapping_gestures_and_leaves_bypass_alone() {
     for preset in PRESETS.iter().rev() {
         rig.click("Preset");
         rig.harness.run_steps(3);
-        rig.harness.get_by_role_and_label(egui::accesskit::Role::MenuItem, &title(preset.name)).click();
+        rig.harness
+            .get_by_role_and_label(egui::accesskit::Role::MenuItem, &title(preset.name))
+            .click();
         let told = rig.told();
         let verbs: Vec<_> = told.iter().filter_map(|note| note.split(' ').next()).collect();
         assert_eq!(verbs, ["begin", "set", "end"].map(|verb| vec![verb; told.len() / 3]).concat());

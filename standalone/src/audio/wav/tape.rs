@@ -48,10 +48,10 @@ impl Tape {
     /// Whether plain WAV could count this many more frames.
     pub fn has_room_for(&self, frames: usize) -> bool {
         self.header_with(frames).starts_with(b"RIFF")
-}
+    }
 
-fn header_with(&self, frames: usize) -> Vec<u8> {
-header(&self.format, &Notes::default(), Some(self.frames + frames as u64), false)
+    fn header_with(&self, frames: usize) -> Vec<u8> {
+        header(&self.format, &Notes::default(), Some(self.frames + frames as u64), false)
     }
 
     /// The audio goes first and the header second, so the header never claims what is not there.
