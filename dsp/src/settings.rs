@@ -249,7 +249,7 @@ impl Default for Settings {
                 freeze: false,
                 adaptation: Adaptation::new(Algorithm::Wslms),
                 reduction_db: 24.0,
-                guide: false,
+                guide: true,
                 material: Material::Auto,
             },
             mix: 1.0,

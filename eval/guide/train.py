@@ -85,7 +85,8 @@ def judge(network: Network, batch: list[Tensor], state: State) -> tuple[Tensor, 
 
 def optimisers(network: Network) -> list[torch.optim.Optimizer]:
     """Muon for the hidden matrices, and AdamW for the rest."""
-    matrices, rest = [], []
+    matrices: list[Tensor] = []
+    rest: list[Tensor] = []
     for name, values in network.named_parameters():
         is_hidden = "weight" in name and not name.startswith(("out", "material"))
         (matrices if is_hidden else rest).append(values)

@@ -2,6 +2,7 @@
 
 mod audio;
 mod choices;
+mod destination;
 mod devices;
 mod listing;
 mod live;

@@ -105,7 +105,9 @@ impl Finder {
 
     /// The frequency of any hum that it is sure of.
     pub fn found(&self, mains: Mains) -> Option<f32> {
-        let mut best = (QUORUM, None);
+        // The two mains share every 300 Hz, so those votes alone do not make the other one's case.
+        let most = self.votes.as_flattened().iter().copied().fold(0.0, f32::max);
+        let mut best = (QUORUM.max(most / 2.0), None);
         for (votes, nominal) in self.votes.iter().zip(NOMINAL_HZ) {
             for (c, &votes) in votes.iter().enumerate() {
                 if votes > best.0 && mains.admits(nominal) {

@@ -11,10 +11,13 @@ use crate::NEGLIGIBLE;
 const CHANGE: f32 = 0.07;
 /// One that is absent may appear as if it had this share of the mean one's power.
 const NOVELTY: f32 = 0.01;
-/// How the noise in a measurement is judged: from its own error, and from what lies halfway to the
-/// next harmonics. Measurements overlap, so both count more than once.
-const OWN_NOISE: f32 = 1.0;
-const NEAR_NOISE: f32 = 2.0;
+/// The noise in a measurement is judged by how far it has moved in a cycle, which hum does not and a
+/// note a hertz away does, and by what lies halfway to the next harmonics.
+const MOVEMENT_NOISE: f32 = 10.0;
+const NEAR_NOISE: f32 = 0.7;
+/// It is at least this share of the weight's power. Else in a quiet room the weights would follow
+/// the grid's wander, and hide it from the clock.
+const LEAST_NOISE: f32 = 0.005;
 /// Louder noise counts at once, and is forgotten in this time.
 const NOISE_S: f32 = 0.03;
 /// A weight is played by half when its power is this many times its variance.
@@ -37,6 +40,7 @@ pub struct Harmonic {
     /// The weight's variance, or 0 before the first measurement.
     variance: f32,
     noise: f32,
+    last: Complex32,
     pub seen: Measurement,
 }
 
@@ -65,7 +69,11 @@ impl Harmonic {
     #[inline(always)]
     pub fn learn(&mut self, seconds: f32, usual: f32) -> (Complex32, f32) {
         let error = self.seen.amplitude - self.weight;
-        let now = OWN_NOISE * error.norm_sqr() + NEAR_NOISE * self.seen.between + NO_POWER;
+        let movement = self.seen.amplitude - std::mem::replace(&mut self.last, self.seen.amplitude);
+        let now = MOVEMENT_NOISE * movement.norm_sqr()
+            + NEAR_NOISE * self.seen.between
+            + LEAST_NOISE * self.weight.norm_sqr()
+            + NO_POWER;
         self.noise = now.max(self.noise + seconds / (seconds + NOISE_S) * (now - self.noise));
         if self.variance == 0.0 {
             self.variance = self.noise;

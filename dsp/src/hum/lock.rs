@@ -7,18 +7,9 @@ use rustfft::num_complex::Complex32;
 use super::channel::{Bench, CELLS, CYCLES, Channel, Cycle, HARMONICS};
 use crate::clock::{Clock, Habits, Timing};
 
-const G_SPREAD: f32 = 1e-3;
-const G_WANDER: f32 = 1e-4;
-const G_JITTER: f32 = 1e-6;
-const G_ALARM: f32 = 1e-3;
 /// A power grid.
-const GRID: Habits = Habits {
-    spread: G_SPREAD,
-    wander: G_WANDER,
-    jitter_s: G_JITTER,
-    alarm: G_ALARM,
-    most_drift: 0.01,
-};
+const GRID: Habits =
+    Habits { spread: 1e-3, wander: 1e-4, jitter_s: 1e-6, alarm: 1e-3, most_drift: 0.01 };
 
 /// The prediction's worth is judged over this long.
 const VERDICT_S: f32 = 0.1;

@@ -8,13 +8,13 @@ use anyhow::{Context, Result, bail, ensure};
 use indicatif::ProgressBar;
 use sordino_dsp::{Config, Engine, Output, Rule, Settings, Source};
 
-use super::destination::{Destination, Inputs};
 use super::levels::Levels;
 use super::rehearsal::Rehearsal;
 use super::report::{Change, Report};
 use super::spectrogram::{self, Spectrogram};
 use super::{Job, shown};
 use crate::audio::{Container, Reader, Writer};
+use crate::destination::{Destination, Inputs};
 use crate::signals;
 
 /// The frames read at a time: few system calls, and still within the cache.

@@ -13,11 +13,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
-use super::destination::Inputs;
 use super::file::Task;
 use super::report::Report;
 use super::{Job, Voice, finish_report, progress_bar, shown};
 use crate::audio::{Container, NotAudio, Reader, STANDARD_STREAM, has_audio_extension};
+use crate::destination::Inputs;
 use crate::signals;
 
 #[derive(Serialize)]

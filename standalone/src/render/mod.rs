@@ -1,6 +1,5 @@
 //! `sordino render`.
 
-mod destination;
 mod file;
 mod folder;
 mod levels;
@@ -16,10 +15,10 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use self::destination::Destination;
 use self::file::Task;
 use crate::audio::{Reader, STANDARD_STREAM};
 use crate::choices::Choices;
+use crate::destination::{Destination, Inputs};
 use crate::signals;
 
 #[derive(Args)]
@@ -88,12 +87,12 @@ impl Job {
     }
 
     /// Every file that is read, and must not be written.
-    fn inputs(&self, audio: impl IntoIterator<Item = PathBuf>) -> destination::Inputs {
+    fn inputs(&self, audio: impl IntoIterator<Item = PathBuf>) -> Inputs {
         let preset = PathBuf::from(&self.choices.preset);
-        destination::Inputs::new(audio.into_iter().chain(self.reference.clone()).chain([preset]))
+        Inputs::new(audio.into_iter().chain(self.reference.clone()).chain([preset]))
     }
 
-    fn start_report(&self, inputs: &destination::Inputs) -> Result<Option<Destination>> {
+    fn start_report(&self, inputs: &Inputs) -> Result<Option<Destination>> {
         self.json.as_deref().map(|path| Destination::new(path, inputs, self.force)).transpose()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use sordino_plugin::editor::Host;
 use sordino_plugin::link::STAGES;
 use sordino_plugin::parameters::{PARAMETERS, Parameter, Value};
 
-use crate::destination::Destination;
+use crate::destination::{Destination, Inputs};
 use crate::live::{BUFFERS_MS, Controls, Plan};
 
 /// It goes up when a field changes its meaning. A parameter may be added or dropped without.
@@ -114,10 +114,7 @@ impl Shelf {
         let path = self.path.as_ref().context("there is no home folder. Set HOME")?;
         // If this fails, the next step says why.
         let _ = path.parent().map(fs::create_dir_all);
-        let destination = Destination::new(path, std::iter::empty(), true)?;
-        destination.file().write_all(&bytes)?;
-        destination.file().sync_all()?;
-        destination.publish()
+        Destination::new(path, &Inputs::default(), true)?.publish_bytes(&bytes)
     }
 }
 

@@ -18,15 +18,12 @@ use crate::ramp::Ramp;
 use crate::restraint::{Limit, Restraint};
 use crate::{BLOCK, Block};
 
-const L1_S: f32 = 0.003;
-const L1_DB: f32 = 26.0;
-const L2_S: f32 = 0.01;
-const L2_DB: f32 = 10.0;
-const L3_S: f32 = 0.04;
-const L3_DB: f32 = 1.5;
-
-/// The step between one block's weights and the next one's is spread over this share of a block.
-const SEAM: usize = 16;
+/// A gate's work shows within a few milliseconds, and any lesser harm within a syllable.
+const LIMITS: [Limit; 3] = [
+    Limit { seconds: 0.003, rise_db: 26.0 },
+    Limit { seconds: 0.01, rise_db: 10.0 },
+    Limit { seconds: 0.04, rise_db: 1.5 },
+];
 
 pub struct Channel {
     grid: Grid,
@@ -42,7 +39,6 @@ pub struct Channel {
     /// What the later partitions predict for this block.
     tail: Vec<f32>,
     has_head: bool,
-    last_prediction: f32,
     /// For the input, and back for the prediction.
     tilts: [Tilt; 2],
     /// Whether a sample of this block is clipped.
@@ -55,11 +51,6 @@ pub struct Channel {
 impl Channel {
     pub fn new(grid: Grid) -> Self {
         let block = || vec![0.0; grid.block];
-        let limits = [
-            Limit { seconds: L1_S, rise_db: L1_DB },
-            Limit { seconds: L2_S, rise_db: L2_DB },
-            Limit { seconds: L3_S, rise_db: L3_DB },
-        ];
         Self {
             grid,
             learner: Learner::new(grid),
@@ -69,11 +60,10 @@ impl Channel {
             heads: [block(), block()],
             tail: block(),
             has_head: false,
-            last_prediction: 0.0,
             tilts: [(); 2].map(|()| Tilt::new(grid.rate)),
             clips: false,
             share: Ramp::new(0.0, grid.rate),
-            restraint: Restraint::new(limits, grid.rate),
+            restraint: Restraint::new(LIMITS, grid.rate),
         }
     }
 
@@ -82,7 +72,6 @@ impl Channel {
         self.learner.agile.expected.clear();
         self.tail.fill(0.0);
         self.restraint.reset();
-        self.last_prediction = 0.0;
         self.tilts.iter_mut().for_each(Tilt::reset);
     }
 
@@ -104,7 +93,6 @@ impl Channel {
         let y = &mut y[..frames];
         y.copy_from_slice(&self.tail[position..][..frames]);
         self.add_present(y, position, references);
-        self.last_prediction = y[frames - 1];
         self.tilts[1].undo(y);
         self.share.apply(y);
         dispatch!(self.grid.simd, _ => self.restraint.subtract(signal, y));
@@ -171,15 +159,6 @@ impl Channel {
         }
         steady.synthesise(&mut bench.transform);
         self.tail.copy_from_slice(&bench.transform.frame[block..]);
-
-        if !self.share.rests_at(0.0) {
-            let mut again = [bench.transform.frame[block - 1]];
-            self.add_present(&mut again, block - 1, &heard.references);
-            let (jump, length) = (self.last_prediction - again[0], block / SEAM);
-            for (n, y) in self.tail[..length].iter_mut().enumerate() {
-                *y += jump * (1.0 - (n + 1) as f32 / length as f32);
-            }
-        }
         self.share.aim(f32::from(self.learner.judge.proven));
     }
 }

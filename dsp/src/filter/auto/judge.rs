@@ -15,12 +15,12 @@ const FALL_BACK_S: f32 = 0.1;
 
 /// How long the prediction is compared with none.
 const WORTH_S: f32 = 0.3;
+/// How long its usual power is averaged. No lead counts in errors under this share of that.
 const USUAL_S: f32 = 2.0;
-const USUAL_WEIGHT: f32 = 1.0;
+const FAINT: f32 = 0.001;
 /// A band whose prediction is pure harm loses it in this time.
 const LEAK_S: f32 = 0.3;
 /// The prediction is used once its benefit is this far beyond chance, and until its harm is.
-const USUAL_LEAD: f32 = 0.001;
 const PROOF: f32 = 0.35;
 const DISPROOF: f32 = 0.6;
 
@@ -79,9 +79,9 @@ impl Judge {
         let Energies { input, prediction, steady_error, agile_error } = energies;
         let record = &mut self.tiles[tile];
         record.usual += self.grid.pace(USUAL_S) * (prediction + NO_POWER - record.usual);
-        let total = input + steady_error + USUAL_WEIGHT * record.usual + NO_POWER;
+        let total = input + steady_error + record.usual + NO_POWER;
         let lead = (steady_error - agile_error)
-            / (steady_error + agile_error + USUAL_LEAD * record.usual + NO_POWER);
+            / (steady_error + agile_error + FAINT * record.usual + NO_POWER);
         for (mean, now, seconds) in [
             (&mut record.lead, lead, RACE_S),
             (&mut record.benefit, (input - steady_error) / total, WORTH_S),

@@ -21,10 +21,9 @@ use crate::transform::Transform;
 
 /// Drift is measured up to here. Above, little is cancelled until it is known.
 const TIMING_HZ: f32 = 6000.0;
-const STEADY_S: f32 = 1000.0;
-const STEADY_NOVELTY: f32 = 0.02;
-const AGILE_S: f32 = 0.7;
-const AGILE_NOVELTY: f32 = 0.4;
+/// What each filter believes of the room.
+const STEADY: Change = Change { seconds: 1000.0, novelty: 0.02 };
+const AGILE: Change = Change { seconds: 0.7, novelty: 0.4 };
 
 pub struct Learner {
     grid: Grid,
@@ -45,8 +44,8 @@ impl Learner {
     pub fn new(grid: Grid) -> Self {
         Self {
             grid,
-            steady: Kalman::new(grid, Change { seconds: STEADY_S, novelty: STEADY_NOVELTY }),
-            agile: Kalman::new(grid, Change { seconds: AGILE_S, novelty: AGILE_NOVELTY }),
+            steady: Kalman::new(grid, STEADY),
+            agile: Kalman::new(grid, AGILE),
             judge: Judge::new(grid),
             prior: Prior::new(grid),
             input: Spectrum::new(grid.tiles),

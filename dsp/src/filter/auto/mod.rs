@@ -38,18 +38,9 @@ pub const OPTIMAL_STEP: f32 = 1.0;
 
 /// About one block. It parts the harmonics of a voice, and still fits between its syllables.
 const BLOCK_S: f32 = 0.021;
-const ALARM: f32 = 1e-4;
-const CLOCK_SPREAD: f32 = 1e-5;
-const CLOCK_WANDER: f32 = 1e-7;
-const CLOCK_JITTER_S: f32 = 1e-7;
 /// Two sound cards' crystals.
-const CRYSTALS: Habits = Habits {
-    spread: CLOCK_SPREAD,
-    wander: CLOCK_WANDER,
-    jitter_s: CLOCK_JITTER_S,
-    alarm: ALARM,
-    most_drift: 4e-4,
-};
+const CRYSTALS: Habits =
+    Habits { spread: 1e-5, wander: 1e-7, jitter_s: 1e-7, alarm: 1e-4, most_drift: 4e-4 };
 /// A smaller drift is taken for none, and is not followed through digital silence.
 const LEAST_DRIFT: f32 = 1e-6;
 /// The most that the weights are delayed in a block, in samples. Any more waits for the next.

@@ -53,7 +53,7 @@ impl Reader {
                 }
                 b"data" if audio.is_none() => {
                     let unknown = long_size.map_or(u64::MAX, u64::from_le_bytes);
-                    let stated = if size == UNKNOWN_SIZE.into() { unknown } else { size };
+                    let stated = if size == u64::from(UNKNOWN_SIZE) { unknown } else { size };
                     size = chunks.audio_size(start, stated)?;
                     audio = Some((start, size));
                 }

@@ -10,6 +10,7 @@ use tempfile::NamedTempFile;
 use crate::audio::STANDARD_STREAM;
 
 /// The files that a job reads, each with its size, which rules most out as being another.
+#[derive(Default)]
 pub struct Inputs(Vec<(PathBuf, u64)>);
 
 impl Inputs {
@@ -82,7 +83,7 @@ impl Destination {
 
     pub fn publish_bytes(self, bytes: &[u8]) -> Result<()> {
         let written = match self.file() {
-            Some(mut file) => file.write_all(bytes),
+            Some(mut file) => file.write_all(bytes).and_then(|()| file.sync_all()),
             None => stdout().write_all(bytes).and_then(|()| stdout().flush()),
         };
         written
