@@ -1,7 +1,7 @@
 //! Mix, bypass, and settings that change while audio runs.
 
 use sordino_dsp::{Algorithm, Engine, Rule, Settings};
-use sordino_plugin::parameters::{Kind, PARAMETERS, Parameter};
+use sordino_plugin::parameters::{PARAMETERS, Parameter};
 use sordino_tests::measure::*;
 use sordino_tests::run::*;
 use sordino_tests::signals::*;
@@ -88,9 +88,9 @@ fn no_parameter_clicks_or_allocates_when_it_moves() {
         });
         assert_eq!(allocations.count_total, 0, "{}", parameter.id);
         let corner = roughness(between(&output, 1.9, 3.2)) / peak(&output).max(peak(&input));
-        // The largest step cancels both tones. When it drops they come back from zero, with no jump
-        // but at their own slope, which is 0.04.
-        let most = if matches!(parameter.kind, Kind::Step { .. }) { 0.04 } else { 0.02 };
+        // When the filter stops cancelling a tone, that comes back from zero, with no jump but at its
+        // own slope, which is 0.04.
+        let most = if parameter.id.starts_with("filter.") { 0.04 } else { 0.02 };
         assert!(corner < most, "{}: {corner}", parameter.id);
     }
 }

@@ -91,7 +91,8 @@ fn an_unrelated_reference_does_not_thin_the_voice() {
     let voice = speech(-24.0);
     let mut engine = engine(1, &filter_only(Algorithm::Lms, Rule::Normalised));
     let gain = gain_db(&voice, &play(&mut engine, &voice, &hiss(voice.len(), -30.0, 1)));
-    assert!(gain.abs() < 0.1, "{gain} dB");
+    // The weights' hovering adds half the step, which is 0.13 dB.
+    assert!((-0.1..0.2).contains(&gain), "{gain} dB");
 }
 
 #[test]

@@ -124,6 +124,6 @@ fn when_the_hum_stops_so_does_its_copy() {
     let output = play(&mut engine, &add(&voice, &hum), &[]);
     let left = level_db(between(&difference(&output, &voice), 5.0, SECONDS));
     assert!(left < -70.0, "{left} dBFS");
-    play(&mut engine, &voice, &[]);
+    play(&mut engine, &looped(&voice, samples(15.0)), &[]);
     assert_eq!(engine.telemetry().mains_hz, None);
 }

@@ -24,7 +24,7 @@ const ENOUGH_HARMONICS: f32 = 3.0;
 /// It is given up after this much sound in which it is lost, or in which it takes off next to nothing.
 const LOST_S: f32 = 1.0;
 const IDLE_S: f32 = 10.0;
-const IDLE_BENEFIT: f32 = 0.1;
+const IDLE_BENEFIT: f32 = 0.2;
 
 pub struct Lock {
     rate: f32,
@@ -138,7 +138,9 @@ impl Lock {
         let pace = self.period_s / (self.period_s + VERDICT_S);
         self.benefit += pace * (2.0 * agreement - stake - self.benefit);
         self.stake += pace * (stake - self.stake);
-        self.idle_s = if self.benefit < IDLE_BENEFIT { self.idle_s + self.period_s } else { 0.0 };
+        // A moment's benefit may be chance, so it only winds the count back.
+        let count = if self.benefit < IDLE_BENEFIT { 1.0 } else { -3.0 };
+        self.idle_s = (self.idle_s + count * self.period_s).max(0.0);
         if self.benefit < -HARM * self.stake - CHANCE_HARM {
             (self.lost_s, self.anchored) = (Some(0.0), false);
         }

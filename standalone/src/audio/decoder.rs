@@ -1,7 +1,7 @@
 //! Everything but plain WAV, through Symphonia.
 
 use std::fs::File;
-use std::io::{ErrorKind, Seek};
+use std::io::{Read, Seek};
 use std::ops::Range;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -10,7 +10,9 @@ use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatOptions, FormatReader, Track, TrackType};
-use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
+use symphonia::core::io::{
+    MediaSource, MediaSourceStream, MediaSourceStreamOptions, ReadOnlySource,
+};
 use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
 
@@ -55,15 +57,17 @@ impl Codec {
 
 /// A track's packets, decoded.
 struct Packets {
+    /// It shares its position with the container's.
+    file: File,
     container: Box<dyn FormatReader>,
     track: u32,
     codec: Codec,
 }
 
 impl Packets {
-    fn new(container: Box<dyn FormatReader>) -> Result<Self> {
+    fn new(file: File, container: Box<dyn FormatReader>) -> Result<Self> {
         let track = container.default_track(TrackType::Audio).ok_or(NotAudio)?;
-        Ok(Self { track: track.id, codec: Codec::new(track)?, container })
+        Ok(Self { track: track.id, codec: Codec::new(track)?, container, file })
     }
 
     fn next(&mut self) -> Result<Option<Packet>> {
@@ -71,16 +75,16 @@ impl Packets {
             match self.container.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.track => {}
                 Ok(packet) => return Ok(packet),
-                // A recording that was cut off ends with its last whole packet.
-                Err(Error::IoError(why)) if why.kind() == ErrorKind::UnexpectedEof => {
-                    return Ok(None);
-                }
                 // Ogg files can be joined end to end.
                 Err(Error::ResetRequired) => {
                     let track = self.container.default_track(TrackType::Audio).ok_or(NotAudio)?;
                     (self.track, self.codec) = (track.id, Codec::new(track)?);
                 }
-                Err(why) => bail!("it is damaged ({why})"),
+                // A recording that was cut off ends with its last whole packet.
+                Err(_) if self.file.stream_position()? >= self.file.metadata()?.len() => {
+                    return Ok(None);
+                }
+                Err(why) => bail!("it is damaged ({why}). Export it again"),
             }
         }
     }
@@ -102,8 +106,16 @@ pub struct Decoder {
 impl Decoder {
     pub fn new(mut file: File) -> Result<Self> {
         let edit_s = edit_list::of_mp4(&file);
+        let mut magic = [0; 4];
+        let is_aiff =
+            file.rewind().and_then(|()| file.read_exact(&mut magic)).is_ok() && &magic == b"FORM";
         file.rewind()?;
-        let stream = MediaSourceStream::new(Box::new(file), MediaSourceStreamOptions::default());
+        // If it can seek, Symphonia looks past an AIFF file's audio, and refuses one that was cut off.
+        let source: Box<dyn MediaSource> = match file.try_clone()? {
+            file if is_aiff => Box::new(ReadOnlySource::new(file)),
+            file => Box::new(file),
+        };
+        let stream = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
         let (formats, tags) = (FormatOptions::default(), MetadataOptions::default());
         let container =
             match symphonia::default::get_probe().probe(&Hint::new(), stream, formats, tags) {
@@ -111,7 +123,7 @@ impl Decoder {
                 Err(Error::Unsupported(why)) if why.contains("probe") => bail!(NotAudio),
                 Err(why) => bail!("it is damaged or of an unusual kind ({why})"),
             };
-        let mut packets = Packets::new(container)?;
+        let mut packets = Packets::new(file, container)?;
         let track = packets.container.default_track(TrackType::Audio).ok_or(NotAudio)?.clone();
 
         let (mut first, mut lost) = (vec![], 0);

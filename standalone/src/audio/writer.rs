@@ -99,7 +99,8 @@ impl<'a> Writer<'a> {
             }
             Sink::Flac(flac) => {
                 let steps = steps.unwrap_or(1.0);
-                let integer = |x: &f32| (x * steps).clamp(-steps, steps - 1.0).round() as i32;
+                let integer =
+                    |x: &f32| (x * steps).clamp(-steps, steps - 1.0).round_ties_even() as i32;
                 let integers = |x: &Vec<f32>| x[range.clone()].iter().map(integer).collect();
                 let block: Vec<Vec<i32>> = channels.iter().map(integers).collect();
                 flac.write(block).map_err(|why| cannot_write(self.path, why))

@@ -190,7 +190,8 @@ fn a_reference_is_cancelled_and_is_silent_after_its_end() {
         "render in.wav out.wav --reference ref.wav --preset reference --set filter.length=5ms",
     );
     let output = files::read(&folder.path("out.wav")).remove(0);
-    assert!(gain_db(between(&echo, 1.0, 2.0), between(&output, 1.0, 2.0)) < -60.0);
+    let gain = gain_db(between(&echo, 1.0, 2.0), between(&output, 1.0, 2.0));
+    assert!(gain < -60.0, "{gain} dB");
     assert!(between(&output, 2.1, 3.0) == between(&echo, 2.1, 3.0));
 
     let diverging = "--reference ref.wav --set filter.rule=fixed --set filter.step=50";
@@ -205,7 +206,7 @@ fn each_mistake_gets_its_cause_and_remedy_and_harms_nothing() {
     let folder = Folder::new();
     let file = |name, bytes: &[u8]| fs::write(folder.path(name), bytes).unwrap();
     let silent = |header: Vec<u8>| wav(&[&header, &chunk(b"data", &[0; 132])]);
-    file("song.mp3", b"ID3, and so on and so forth");
+    file("song.mp3", b"Words, and so on and so forth");
     file("empty.wav", b"");
     file("headless.wav", &wav(&[&format(1, 1, 48_000, 16)]));
     file("gsm.wav", &silent(format(0x31, 1, 48_000, 4)));

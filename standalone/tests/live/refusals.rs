@@ -45,7 +45,7 @@ fn a_mistake_is_explained_and_leaves_nothing_behind() {
         ("--record old.wav", "already exists", "another name"),
         ("--record new.mp3", "would hold WAV", ".wav"),
         ("--record nowhere/new.wav", "cannot create", "Choose a folder"),
-        ("--loop old.wav", "not a WAV file", "Export it again"),
+        ("--loop old.wav", "not WAV, AIFF", "Export it again"),
         ("--loop empty.wav", "holds no sound", "another file"),
     ] {
         fails(&server, &format!("live {arguments}"), cause, remedy);

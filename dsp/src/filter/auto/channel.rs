@@ -22,7 +22,7 @@ use crate::{BLOCK, Block};
 const LIMITS: [Limit; 3] = [
     Limit { seconds: 0.003, rise_db: 26.0 },
     Limit { seconds: 0.01, rise_db: 10.0 },
-    Limit { seconds: 0.04, rise_db: 1.5 },
+    Limit { seconds: 0.04, rise_db: 1.2 },
 ];
 
 pub struct Channel {

@@ -220,7 +220,7 @@ fn a_preset_sets_everything_in_overlapping_gestures_and_leaves_bypass_alone() {
 fn a_preset_that_one_editor_saves_is_in_anothers_menu() {
     let folder = tempfile::tempdir().unwrap();
     let [mut first, mut second] = [&["mix=50", "filter.length=20ms"][..], &[]].map(|sets| {
-        let mut rig = Rig::new(Page::Spectrum, sets);
+        let mut rig = Box::new(Rig::new(Page::Spectrum, sets));
         rig.harness.state_mut().presets = Presets::new(Shelf(folder.path().into()));
         rig
     });
