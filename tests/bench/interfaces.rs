@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use sordino_dsp::Settings;
 use sordino_plugin::parameters::{PARAMETERS, Parameter};
 use sordino_plugin::presets::PRESETS;
 use sordino_tests::clap_host::{Host, bundle};
@@ -53,6 +54,23 @@ pub fn against_ffmpeg(report: &mut Report) {
         ]);
         let label = format!("L = {length}: {:.0} against {:.0} ms", ours * 1e3, theirs * 1e3);
         report.check(&label, theirs / ours, "×", 4.0..=f64::INFINITY);
+    }
+}
+
+pub fn idle_stages(report: &mut Report) {
+    println!("What the Filter and Hum stages add with nothing to cancel");
+    let [input, _] = scene(10.0);
+    for guide in [true, false] {
+        let mut all = Settings::default();
+        all.noise.guide = guide;
+        let mut alone = all;
+        (alone.filter.on, alone.hum.on) = (false, false);
+        let [mut all, mut alone] = [all, alone].map(|settings| run::engine(1, &settings));
+        let [all, alone] = race([&mut || drop(run::play(&mut all, &input, &[])), &mut || {
+            drop(run::play(&mut alone, &input, &[]))
+        }]);
+        let label = format!("to the default, with the guide {}", if guide { "on" } else { "off" });
+        report.check(&label, 100.0 * (all / alone - 1.0), "%", -100.0..=15.0);
     }
 }
 

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`. Whatever is compared is timed in turns within one run.
 
 mod editor;
+mod files;
 mod filter;
 mod interfaces;
 mod realtime;
@@ -51,6 +52,10 @@ fn main() -> ExitCode {
     filter::sharing(&mut report);
     interfaces::against_ffmpeg(&mut report);
     interfaces::costs();
+    interfaces::idle_stages(&mut report);
+    files::start(&mut report);
+    files::length(&mut report);
+    files::folder(&mut report);
     realtime::callbacks(&mut report);
     realtime::muting(&mut report);
     realtime::memory(&mut report);

@@ -2,6 +2,7 @@
 
 use sordino_dsp::{Config, Engine, Settings};
 use sordino_tests::clap_host::{Host, bundle};
+use sordino_tests::signals::{add, buzz, delayed, room, through};
 use sordino_tests::{RATE, run, samples};
 
 use crate::interfaces::scene;
@@ -12,16 +13,22 @@ const FRAMES: usize = 64;
 pub fn callbacks(report: &mut Report) {
     println!("The CLAP plugin's 99.9th-percentile callback, stereo, {FRAMES} frames at {RATE} Hz");
     let [input, reference] = scene(60.0);
+    let echo = delayed(&through(&reference, &room(4_000, 1)), 0.01);
+    let troubled = add(&add(&input, &echo), &buzz(input.len(), 50.0, 40, -36.0));
     let cases = [
         ("default", false, &[][..]),
-        ("with a sidechain", true, &[]),
+        ("with an echo and hum", true, &[]),
         ("and LMS over 5 s in Noise", true, &[("Noise Algorithm", "lms"), ("Noise Length", "5s")]),
     ];
     for (name, referenced, sets) in cases {
         let mut host = Host::new(&bundle(), "Stereo, stereo sidechain");
         sets.iter().for_each(|(name, text)| host.set(name, text));
         host.activate();
-        let sidechain = if referenced { reference.clone() } else { vec![0.0; input.len()] };
+        let (input, sidechain) = if referenced {
+            (&troubled, reference.clone())
+        } else {
+            (&input, vec![0.0; input.len()])
+        };
         let (mut ports, mut output) =
             ([vec![input.clone(); 2], vec![sidechain; 2]], vec![input.clone(); 2]);
 

@@ -4,6 +4,7 @@ mod cancel;
 mod controls;
 mod equations;
 mod filter;
+mod guide;
 mod hum;
 mod links;
 mod noise;

@@ -202,3 +202,13 @@ fn a_long_mute_is_silent_and_ends_without_a_burst_of_noise() {
         assert!(gain < -15.0, "{material:?}: {gain} dB");
     }
 }
+
+#[test]
+fn with_the_guide_off_the_rules_clean_speech_and_spare_music() {
+    let mut settings = Settings::default();
+    settings.noise.guide = false;
+    let (voice, music) = (speech(-24.0), chords(-24.0));
+    let noisy = add(&voice, &fan(voice.len(), -32.0, 1));
+    assert!(sdr_db(&voice, &clean(&settings, &noisy)) > 13.0);
+    assert!(sdr_db(&music, &clean(&settings, &music)) > 35.0);
+}

@@ -40,7 +40,8 @@ pub struct Detector {
     held: f32,
     bursts: f32,
     total: f32,
-    voice: f32,
+    unheld: f32,
+    bursting: f32,
 }
 
 impl Detector {
@@ -53,13 +54,19 @@ impl Detector {
             held: 0.0,
             bursts: 0.0,
             total: 0.0,
-            voice: 0.0,
+            unheld: 0.0,
+            bursting: 0.0,
         }
     }
 
     /// From 0 for music to 1 for speech.
     pub fn voice(&self) -> f32 {
-        self.voice
+        rounded(self.unheld * self.bursting)
+    }
+
+    /// From 0 while notes are being held to 1.
+    pub fn unheld(&self) -> f32 {
+        rounded(self.unheld)
     }
 
     #[inline(always)]
@@ -74,9 +81,8 @@ impl Detector {
             *mean += view.pace(MEMORY_S) * (now + 1e-9 * total - *mean);
         }
 
-        let unheld = share(ODDS_PER_HELD * (HELD_DB - to_db(self.held / self.bursts)));
-        let bursting = share(ODDS_PER_BURSTS * (to_db(self.bursts / self.total) - BURSTS_DB));
-        self.voice = (unheld * bursting * 1e3).round() / 1e3;
+        self.unheld = share(ODDS_PER_HELD * (HELD_DB - to_db(self.held / self.bursts)));
+        self.bursting = share(ODDS_PER_BURSTS * (to_db(self.bursts / self.total) - BURSTS_DB));
     }
 
     #[inline(always)]
@@ -100,4 +106,9 @@ impl Detector {
         // The first bin holds any offset, which is no note.
         excess[ZOOM..].iter().sum()
     }
+}
+
+/// So that near certainty is exactly 0 or 1.
+fn rounded(share: f32) -> f32 {
+    (share * 1e3).round() / 1e3
 }
