@@ -31,7 +31,7 @@ def power(spectra: Tensor) -> Tensor:
 
 
 def waveform(out: Tensor, wanted: Tensor) -> Tensor:
-    return decibels((out - wanted).square().mean(-1) + 1e-4)
+    return decibels((out - wanted).square().mean(-1) + 5e-4)
 
 
 def compressed(out: Tensor, wanted: Tensor) -> Tensor:
@@ -41,7 +41,7 @@ def compressed(out: Tensor, wanted: Tensor) -> Tensor:
         x * size ** (1 - 1 / COMPRESSION) for x, size in zip((out, wanted), sizes, strict=True)
     ]
     excess = sizes[0] - sizes[1]
-    error = 0.7 * (excess.square() + 0.6 * (-excess).relu().square())
+    error = 0.7 * (excess.square() + 0.3 * (-excess).relu().square())
     error = error + 0.3 * power(shrunk[0] - shrunk[1])
     hz = torch.linspace(0, RATE / 2, out.shape[-1], device=out.device)
     return decibels((error * torch.where(hz < 8_000, 1, 0.3)).mean((1, 2)) + 2e-4)
@@ -62,7 +62,7 @@ def loudness(out: Tensor, wanted: Tensor) -> Tensor:
     louds = [(x + 2e-3) ** 0.23 for x in (out, wanted)]
     audible = ((louds[0] - louds[1]).abs() - 0.2 * torch.minimum(*louds)).relu()
     added = (((out + 0.02) / (wanted + 0.02)) ** 1.2).clamp(max=12)
-    added = added * (added - 2).clamp(0, 1)
+    added = (added * (added - 2).clamp(0, 1)).detach()
     frames = (audible.square().mean(-1) + 1e-8).sqrt() + 0.3 * (audible * added).mean(-1)
     syllables = (frames.unfold(-1, 20, 10).pow(4).mean(-1) + 1e-12) ** (1 / 4)
     return decibels(syllables.square().mean(-1) + 2e-3)

@@ -28,7 +28,7 @@ class Studio:
         self.corpus, self.rng = corpus, np.random.default_rng(seed)
 
     def scene(self) -> Scene:
-        material = int(self.rng.choice(3, p=[0.03, 0.8, 0.17]))
+        material = int(self.rng.choice(3, p=[0.02, 0.84, 0.14]))
         wanted = self.music() if material == MUSIC else self.speech()
         if material == MUSIC and self.chance(0.12):
             wanted = unit(wanted + self.speech() * self.gain(-10, 3))
@@ -84,11 +84,11 @@ class Studio:
         return self.colour(fft.rfft(x), spread_db=3, room=0.4)
 
     def noise(self, material: int) -> Signal:
-        sources = [self.recorded, self.synthetic, self.babble]
-        odds = [0.5, 0.5, 0.0] if material == MUSIC else [0.62, 0.22, 0.16]
-        x = sources[self.rng.choice(3, p=odds)]()
+        sources = [self.recorded, self.synthetic, self.babble, self.clatter]
+        odds = [0.5, 0.5, 0, 0] if material == MUSIC else [0.54, 0.17, 0.16, 0.13]
+        x = sources[self.rng.choice(4, p=odds)]()
         for _ in range(self.rng.choice([0, 0, 1, 1, 2])):
-            x = x + sources[self.rng.choice(3, p=odds)]() * self.gain(-20, 0)
+            x = x + sources[self.rng.choice(4, p=odds)]() * self.gain(-20, 0)
         if self.chance(0.08):
             x = x * np.where(self.rng.uniform(0, SECONDS) < TIME, self.gain(-20, 20), np.float32(1))
         return unit(x)
@@ -98,6 +98,18 @@ class Studio:
         clips = self.some(self.corpus["noise"].draw(self.rng), self.rng.choice([1, 8]))
         x = self.sequence(clips, length, gap_s=self.rng.choice([0, 0, 0.3]), spread_db=3)
         return self.colour(fft.rfft(x[::-1] if self.chance(0.1) else x), spread_db=6, room=0.4)
+
+    def clatter(self) -> Signal:
+        """Strikes in quick succession: the loudest moments of recordings, or bursts of noise."""
+        length = round(RATE * self.gain(-30, -14))
+        fade = np.exp(-np.linspace(0, self.rng.uniform(3, 12), length, dtype=np.float32))
+        strikes, is_recorded = [], self.chance(0.7)
+        for clip in self.some(self.corpus["noise"].draw(self.rng), 4):
+            start = max(0, int(np.abs(clip[: 4 * RATE]).argmax()) - 96)
+            strike = clip[start:][:length] if is_recorded else self.white(length).real
+            strikes.append(unit(strike * fade[: len(strike)]))
+        x = self.sequence(strikes, LENGTH, gap_s=self.rng.uniform(0.03, 0.3), spread_db=6)
+        return self.colour(fft.rfft(x), spread_db=8, room=0.4)
 
     def babble(self) -> Signal:
         length = self.at_speed(self.rng.uniform(0.85, 1.2))

@@ -1,7 +1,6 @@
 """The Noise stage around the network, at 48 kHz: Rust's features, and a gain that has gradients."""
 
 import subprocess
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,10 @@ from .corpus import Signal
 from .network import BANDS, FEATURES
 
 SIZE, HOP = 1536, 240
-# How many bins each band has, up to 24 kHz. Only the narrowest have their phase turned.
-WIDTHS = [1] * 128 + [4] * 32 + [16] * 16 + [32] * 7 + [33]
-TURNED = slice(1, 128)
+# The bands of one bin, whose phase is turned too. Then, up to 24 kHz, how many have 4, 16 and 32.
+NARROW = 128
+ZONES = {4: 32, 16: 16, 32: 8}
+AUDIBLE = NARROW + sum(ZONES.values())
 
 
 class Features:
@@ -38,17 +38,14 @@ def quarter_sine(count: int, length: int, like: Tensor) -> Tensor:
     return torch.sin(0.5 * torch.pi * (torch.arange(count, device=like.device) + 0.5) / length)
 
 
-@cache
-def spread(device: torch.device) -> Tensor:
-    return torch.eye(len(WIDTHS)).repeat_interleave(torch.tensor(WIDTHS), 1).to(device)
-
-
 def gains(bands: Tensor) -> Tensor:
     """Each bin's complex gain, from each band's logit and the tangent of its phase."""
-    logit, tangent = bands[..., : len(WIDTHS), :].unbind(-1)
-    tangent = functional.pad(tangent[..., TURNED], (TURNED.start, len(WIDTHS) - TURNED.stop))
-    real = logit.sigmoid() * (1 + tangent**2).rsqrt()
-    return torch.complex(real @ spread(real.device), (real * tangent) @ spread(real.device))
+    logit, tangent = bands.unbind(-1)
+    narrow, *wide = logit.sigmoid().split([NARROW, *ZONES.values(), BANDS - AUDIBLE], -1)[:-1]
+    tangent = functional.pad(tangent[..., 1:NARROW], (1, 0))
+    real = narrow * (1 + tangent**2).rsqrt()
+    bins = [x[..., None].expand(*x.shape, n).flatten(-2) for x, n in zip(wide, ZONES, strict=True)]
+    return torch.cat([torch.complex(real, real * tangent), *bins, bins[-1][..., -1:]], -1)
 
 
 def clean(x: Tensor, bands: Tensor) -> Tensor:

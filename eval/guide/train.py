@@ -24,9 +24,9 @@ from .scenes import MUSIC, SECONDS, Studio
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # The worth of a dB of waveform, spectral and loudness distance, and of a nat of misjudged material.
-WORTH, MATERIAL_WORTH = (0.45, 1.0, 0.35), 1.5
+WORTH, MATERIAL_WORTH = (0.2, 1.0, 0.12), 0.6
 # Music has a gain of its own. The network only has to spare it until the detector is sure.
-MUSIC_WORTH = 0.35
+MUSIC_WORTH = 0.1
 # Noise need not go further down than this. Asking for silence costs quiet speech.
 NOISE_LEFT = 0.015
 LEARNING_RATE = 3e-3
@@ -68,10 +68,18 @@ def excerpt(batch: list[Tensor], seconds: int, rng: random.Random) -> list[Tenso
     return [features[:, start : start + count], wanted[:, samples], noise[:, samples], material]
 
 
+def evened(gradient: Tensor) -> Tensor:
+    """No scene pulls harder than the usual one. A few would otherwise drown out the rest."""
+    sizes = gradient.square().sum((0, 2, 3), keepdim=True).sqrt() + 1e-12
+    return gradient * (sizes.quantile(0.6) / sizes).clamp(max=1)
+
+
 def judge(network: Network, batch: list[Tensor], state: State) -> tuple[Tensor, Tensor, State]:
     """The loss, its parts on speech, and the state that the scenes leave."""
     features, wanted, noise = (x.float() for x in batch[:3])
     bands, logits, state = network(features.permute(1, 0, 3, 2), state)
+    if bands.requires_grad:
+        bands.register_hook(evened)
     out = stage.clean(wanted + noise, bands)
     distances = loss.distances(out, (wanted + NOISE_LEFT * noise)[:, : out.shape[1]])
     labels = loss.labels(wanted, noise, batch[3])
