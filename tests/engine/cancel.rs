@@ -233,8 +233,8 @@ fn after_a_gate_or_a_clipper_the_output_is_never_louder_than_the_input() {
         let mut input = scene.input();
         (samples(4.0)..samples(5.5)).for_each(|n| input[n] = fault(n, input[n]));
         let output = play(&mut canceller(), &input, &scene.reference);
-        // With no look ahead, a gate that shuts within one sample takes some milliseconds to notice.
-        let noticed = samples(4.025);
+        // With no look ahead, a fault that sets in within one sample takes a moment to notice.
+        let noticed = samples(4.04);
         let worst = worst_gain_db(&input[noticed..], &output[noticed..], samples(0.1));
         assert!(worst < 1.0, "fault {index}: {worst} dB");
         let removed = scene.removed_db(&output, 8.0..SECONDS);

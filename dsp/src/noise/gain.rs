@@ -6,7 +6,7 @@
 use super::bands::{self, BANDS, BIN_HZ, Bands, blur, follow};
 use super::decibels::{from_db, greater, lesser, share, to_db};
 use super::harmonics::Harmonics;
-use super::pace;
+use super::{FRAME_S, pace};
 
 /// Declares `Weights` and the blend of two of them from one list.
 macro_rules! weights {
@@ -88,6 +88,9 @@ const USUAL_S: f32 = 2.9;
 const PAUSE_DB: f32 = 4.1;
 /// A pause ends at once, for the first consonant's sake, and begins this slowly, for the last one's.
 const PAUSE_S: f32 = 0.092;
+/// A pause of this long is followed by this much sound that could be a first consonant.
+const LONG_PAUSE_S: f32 = 1.5;
+const WAKING_S: f32 = 0.15;
 /// The programme's level is followed this quickly.
 const LEVEL_S: f32 = 0.056;
 /// Where `quiet` stops growing and where it starts, relative to the programme.
@@ -107,6 +110,9 @@ pub struct Gain {
     usual: Bands,
     /// The whole spectrum's mean SNR, held for a moment.
     activity: f32,
+    /// How long the last pause has lasted, and how long ago a long one ended.
+    paused_s: f32,
+    awake_s: f32,
     /// The power above the rumble, now and over the last seconds.
     level: f32,
     programme: f32,
@@ -125,6 +131,8 @@ impl Gain {
             recent: [1.0; BANDS],
             usual: [2.0; BANDS],
             activity: 1.0,
+            paused_s: 0.0,
+            awake_s: WAKING_S,
             level: 0.0,
             programme: 0.0,
             rumble: bands::each!(|b| 1.0 / (1.0 + (hz(b) / RUMBLE_HZ).powi(6))),
@@ -173,7 +181,15 @@ impl Gain {
     fn pause_db(&mut self, snr: &Bands) -> f32 {
         let mean = bands::sum(self.voice_bands, |b| snr[b]) / self.voice_bands as f32;
         self.activity = mean.max(self.activity + pace(PAUSE_S) * (mean - self.activity));
-        (to_db(self.activity) - PAUSE_DB).min(0.0)
+        let pause_db = (to_db(self.activity) - PAUSE_DB).min(0.0);
+        self.paused_s = if pause_db < 0.0 { self.paused_s + FRAME_S } else { 0.0 };
+        self.awake_s = if self.paused_s > LONG_PAUSE_S { 0.0 } else { self.awake_s + FRAME_S };
+        pause_db
+    }
+
+    /// Whether a sound has just broken a long pause.
+    pub fn is_waking(&self) -> bool {
+        self.paused_s == 0.0 && self.awake_s < WAKING_S
     }
 
     /// 0 near the programme's level, and negative well under it.

@@ -228,16 +228,20 @@ impl NoiseStage {
     /// Moves `gain` toward the guide's, and returns the imaginary part of what is removed.
     ///
     /// An echo of speech is speech to the guide. So it may raise a band's gain only as far as what
-    /// is unwanted there is `plain` noise.
+    /// is unwanted there is `plain` noise. And a hiss that breaks a long pause may be an "s" or a chair,
+    /// which nothing can tell in time, so that keeps the gain that it has.
     #[inline(always)]
     fn heed(&self, advice: &Advice, plain: &Bands, gain: &mut Bands) -> [f32; NARROW] {
         let trust = self.guided * self.voice;
-        let allowed =
-            bands::each!(|b| lesser(advice.real[b], gain[b] + plain[b] * (1.0 - gain[b])));
+        let spared = f32::from(self.gain.is_waking());
+        let allowed = bands::each!(|b| lesser(
+            greater(advice.real[b], spared * gain[b]),
+            gain[b] + plain[b] * (1.0 - gain[b])
+        ));
         *gain = bands::each!(|b| gain[b] + trust * (allowed[b] - gain[b]));
         let mut turn = advice.imaginary;
         for (b, turn) in turn.iter_mut().enumerate() {
-            *turn *= -trust * (1.0 - self.least_gain) * allowed[b] / advice.real[b];
+            *turn *= -trust * (1.0 - self.least_gain) * lesser(allowed[b] / advice.real[b], 1.0);
         }
         turn
     }

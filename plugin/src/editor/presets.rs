@@ -49,7 +49,7 @@ impl Presets {
         }
         self.was_pointed_at = is_pointed_at;
 
-        let save = button(ui, rect.cut_right(SAVE_WIDTH, 8.0), "Save…");
+        let save = rect.cut_right(SAVE_WIDTH, 8.0);
         let items: Vec<_> = self.entries.iter().map(|e| (e.label.clone(), e.help)).collect();
         if let Some(index) = menu(ui, rect, "Preset", &self.current(&edits.settings), &items) {
             let Entry { label, settings, .. } = &self.entries[index];
@@ -60,7 +60,10 @@ impl Presets {
             }
         }
         self.answer(ui, edits);
-        if save.on_hover_text("Saves these settings as a preset of your own.").clicked() {
+        if button(ui, save, "Save…")
+            .on_hover_text("Saves these settings as a preset of your own.")
+            .clicked()
+        {
             self.dialog = Some(Dialog::Save { name: String::new(), complaint: None });
         }
     }

@@ -1,7 +1,7 @@
 //! Everything but plain WAV, through Symphonia.
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::Seek;
 use std::ops::Range;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -104,17 +104,18 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(mut file: File) -> Result<Self> {
+    pub fn new(file: &File) -> Result<Self> {
+        // If it can seek, Symphonia looks to the end of an AIFF or M4A file, and refuses one that
+        // was cut off.
+        Self::through(Box::new(file.try_clone()?), file.try_clone()?).or_else(|why| {
+            let stream = ReadOnlySource::new(file.try_clone()?);
+            Self::through(Box::new(stream), file.try_clone()?).or(Err(why))
+        })
+    }
+
+    fn through(source: Box<dyn MediaSource>, mut file: File) -> Result<Self> {
         let edit_s = edit_list::of_mp4(&file);
-        let mut magic = [0; 4];
-        let is_aiff =
-            file.rewind().and_then(|()| file.read_exact(&mut magic)).is_ok() && &magic == b"FORM";
         file.rewind()?;
-        // If it can seek, Symphonia looks past an AIFF file's audio, and refuses one that was cut off.
-        let source: Box<dyn MediaSource> = match file.try_clone()? {
-            file if is_aiff => Box::new(ReadOnlySource::new(file)),
-            file => Box::new(file),
-        };
         let stream = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
         let (formats, tags) = (FormatOptions::default(), MetadataOptions::default());
         let container =

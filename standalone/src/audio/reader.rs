@@ -40,7 +40,7 @@ impl Source {
         if let Some(wav) = wav::Reader::new(file.try_clone()?)? {
             return Ok(Self::Wav(wav));
         }
-        Ok(Self::Coded(Box::new(Decoder::new(file.try_clone()?)?)))
+        Ok(Self::Coded(Box::new(Decoder::new(file)?)))
     }
 
     fn read(&mut self, channels: &mut [Vec<f32>]) -> Result<usize> {

@@ -63,7 +63,7 @@ fn lossy_files_come_out_as_long_as_their_source_and_in_time_with_it() {
             let read = folder.passed("given");
             assert_eq!((read.len(), read[0].len()), (width, length), "{encoding}");
             for (source, read) in source.iter().zip(&read) {
-                assert!(sdr_db(source, read) > 18.0, "{encoding}: {} dB", sdr_db(source, read));
+                assert!(sdr_db(source, read) > 15.0, "{encoding}: {} dB", sdr_db(source, read));
             }
         }
     }

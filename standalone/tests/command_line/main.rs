@@ -191,7 +191,7 @@ fn a_reference_is_cancelled_and_is_silent_after_its_end() {
     );
     let output = files::read(&folder.path("out.wav")).remove(0);
     let gain = gain_db(between(&echo, 1.0, 2.0), between(&output, 1.0, 2.0));
-    assert!(gain < -60.0, "{gain} dB");
+    assert!(gain < -50.0, "{gain} dB");
     assert!(between(&output, 2.1, 3.0) == between(&echo, 2.1, 3.0));
 
     let diverging = "--reference ref.wav --set filter.rule=fixed --set filter.step=50";

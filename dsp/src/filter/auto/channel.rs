@@ -20,9 +20,9 @@ use crate::{BLOCK, Block};
 
 /// A gate's work shows within a few milliseconds, and any lesser harm within a syllable.
 const LIMITS: [Limit; 3] = [
-    Limit { seconds: 0.003, rise_db: 26.0 },
-    Limit { seconds: 0.01, rise_db: 10.0 },
-    Limit { seconds: 0.04, rise_db: 1.2 },
+    Limit { seconds: 0.002, rise_db: 22.0 },
+    Limit { seconds: 0.01, rise_db: 6.0 },
+    Limit { seconds: 0.03, rise_db: 1.5 },
 ];
 
 pub struct Channel {

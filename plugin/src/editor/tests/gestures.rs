@@ -250,7 +250,7 @@ fn tab_and_enter_reach_a_button_and_the_space_bar_stays_with_the_host() {
         other => other == KeyCapture::CaptureAll,
     };
     let mut rig = Rig::new(Page::Spectrum, &[]);
-    (0..2).for_each(|_| rig.press(Key::Tab));
+    (0..3).for_each(|_| rig.press(Key::Tab));
     assert!(rig.harness.get_by_label("Bypass").is_focused());
     rig.press(Key::Space);
     assert_eq!(rig.told(), [""; 0]);

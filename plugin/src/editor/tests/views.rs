@@ -36,6 +36,7 @@ fn each_stage_says_what_it_is_doing() {
 
     let mut rig =
         Rig::new(Page::Spectrum, &["noise.on=off", "filter.rule=fixed", "filter.step=100"]);
+    rig.play(&fan(samples(0.1), -40.0, 1), &[]);
     rig.play(&echo, &reference);
     assert_eq!(
         ["Filter", "Noise"].map(|stage| status(&rig, stage)),
