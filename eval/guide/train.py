@@ -70,6 +70,7 @@ def excerpt(batch: list[Tensor], seconds: int, rng: random.Random) -> list[Tenso
 
 def evened(gradient: Tensor) -> Tensor:
     """No scene pulls harder than the usual one. A few would otherwise drown out the rest."""
+    gradient = gradient.nan_to_num(0, 0, 0)
     sizes = gradient.square().sum((0, 2, 3), keepdim=True).sqrt() + 1e-12
     return gradient * (sizes.quantile(0.6) / sizes).clamp(max=1)
 
