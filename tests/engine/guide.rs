@@ -28,9 +28,7 @@ fn every_instruction_set_gives_what_pytorch_does() {
 #[test]
 fn it_takes_out_clatter_that_the_tracker_leaves() {
     let voice = speech(-24.0);
-    let strikes = |n: usize| (-((n % samples(0.173)) as f32) / samples(0.006) as f32).exp();
-    let clatter = at_level(&shaped(&hiss(voice.len(), 0.0, 1), strikes), -30.0);
-    let input = add(&add(&voice, &clatter), &fan(voice.len(), -50.0, 2));
+    let input = add(&add(&voice, &clatter(voice.len(), -30.0, 1)), &fan(voice.len(), -50.0, 2));
     let [guided, unguided] = [true, false].map(|guide| {
         let mut settings = for_voice();
         settings.noise.guide = guide;

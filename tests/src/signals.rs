@@ -26,6 +26,17 @@ pub fn fan(length: usize, dbfs: f32, seed: u64) -> Vec<f32> {
     at_level(&hiss(length, 0.0, seed).into_iter().map(&mut smooth).collect::<Vec<_>>(), dbfs)
 }
 
+/// Short bursts of noise at uneven times and levels, like typing.
+pub fn clatter(length: usize, dbfs: f32, seed: u64) -> Vec<f32> {
+    let (mut random, mut level) = (fastrand::Rng::with_seed(seed), 0.0);
+    let mut strike = |x: f32| {
+        level =
+            if random.usize(..samples(0.15)) == 0 { 0.3 + random.f32() } else { 0.9965 * level };
+        x * level
+    };
+    at_level(&hiss(length, 0.0, seed).into_iter().map(&mut strike).collect::<Vec<_>>(), dbfs)
+}
+
 /// A held note with `partials` harmonics.
 pub fn note(length: usize, hz: f32, partials: u32, dbfs: f32) -> Vec<f32> {
     let wave = |n: usize| -> f64 {

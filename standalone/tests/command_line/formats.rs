@@ -38,6 +38,7 @@ fn lossless_files_are_read_exactly_by_content_and_not_by_name() {
         "-c:a pcm_f32be -f aiff",
         "-ac 2 -sample_fmt s16 -f flac",
         "-f flac",
+        "-ac 6 -f flac",
         "-c:a alac -f ipod",
     ] {
         folder.ffmpeg(&format!("-i in.wav {encoding} given.mp3"));

@@ -9,6 +9,10 @@ use sordino_dsp::MAX_CHANNELS;
 const PCM: u16 = 1;
 const FLOAT: u16 = 3;
 const EXTENSIBLE: u16 = 0xfffe;
+/// What follows the tag in an extensible format's GUID.
+const GUID_TAIL: [u8; 12] = [0, 0, 0x10, 0, 0x80, 0, 0, 0xaa, 0, 0x38, 0x9b, 0x71];
+/// The usual layouts of three to eight channels, which FLAC, Vorbis and Opus share.
+const SPEAKERS: [u32; 6] = [0x7, 0x33, 0x37, 0x3f, 0x70f, 0x63f];
 /// Of an integer sample that is left-aligned in 32 bits.
 const FULL_SCALE: f32 = 2_147_483_648.0;
 
@@ -36,17 +40,26 @@ impl Format {
     /// Integers that hold this many `bits`, or with none, 32-bit floats, which cannot clip.
     pub fn new(rate: u32, channels: usize, bits: Option<u32>) -> Result<Self> {
         let sample_bytes = bits.map_or(4, |bits| bits.div_ceil(8).clamp(1, 4) as usize);
+        let tag = if bits.is_some() { PCM } else { FLOAT };
         let pair = |low: usize, high: usize| (low | high << 16) as u32;
         let frame_bytes = channels * sample_bytes;
         let fields = [
-            pair(if bits.is_some() { PCM } else { FLOAT }.into(), channels),
+            pair(if channels > 2 { EXTENSIBLE } else { tag }.into(), channels),
             rate,
             rate.saturating_mul(frame_bytes as u32),
             pair(frame_bytes, 8 * sample_bytes),
         ];
         let mut chunk = fields.map(u32::to_le_bytes).concat();
-        // Any format but PCM says how many more bytes follow.
-        chunk.resize(if bits.is_some() { 16 } else { 18 }, 0);
+        // Any format but plain PCM says how many more bytes follow.
+        if channels > 2 {
+            let speakers = SPEAKERS.get(channels - 3).copied().unwrap_or(0);
+            chunk.extend(
+                [pair(22, 8 * sample_bytes), speakers, tag.into()].map(u32::to_le_bytes).concat(),
+            );
+            chunk.extend(GUID_TAIL);
+        } else if tag != PCM {
+            chunk.extend([0, 0]);
+        }
         Self::parse(chunk)?.context("its samples have an unknown width")
     }
 

@@ -142,3 +142,43 @@ impl Chunks<'_> {
         Ok(if is_chunk || is_tag || is_padding && stated > 0 { stated } else { rest })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+    use crate::audio::wav::writer::header;
+
+    #[test]
+    fn whatever_the_damage_it_claims_no_more_than_is_there_in_little_memory() {
+        let format = Format::new(48_000, 6, Some(24)).unwrap();
+        let notes =
+            Notes { before_audio: chunk(b"bext", b"odd"), after_audio: chunk(b"cue ", b"") };
+        let (mut random, mut file) = (fastrand::Rng::with_seed(1), tempfile::tempfile().unwrap());
+        let mut opened = 0;
+        for round in 0..10_000 {
+            // Half of them are RF64.
+            let head = header(&format, &notes, Some(4 << (round % 2 * 30)), true);
+            let mut bytes = [&head[..], &[1; 72], &notes.after_audio].concat();
+            for _ in 0..3 {
+                let (at, byte) = (random.usize(..bytes.len()), random.u8(..));
+                let end = bytes.len().min(at + [1, 1, 4, 8][random.usize(..4)]);
+                bytes[at..end].fill([0, 255, byte][random.usize(..3)]);
+            }
+            bytes.truncate(random.usize(..4 * bytes.len()));
+            file.rewind().and_then(|()| file.write_all(&bytes)).unwrap();
+            file.set_len(bytes.len() as u64).unwrap();
+
+            let used = allocation_counter::measure(|| {
+                if let Ok(Some(mut reader)) = Reader::new(file.try_clone().unwrap()) {
+                    let mut block = vec![vec![0.0; bytes.len()]; reader.format.channels];
+                    assert_eq!(reader.read(&mut block).unwrap() as u64, reader.frames);
+                    opened += 1;
+                }
+            });
+            assert!(used.bytes_max < 100_000, "round {round}");
+        }
+        assert!(opened > 1_000, "only {opened} were still audio");
+    }
+}
