@@ -121,6 +121,7 @@ impl Shelf {
             fs::create_dir_all(&self.0)?;
             let mut draft = tempfile::NamedTempFile::new_in(&self.0)?;
             draft.write_all(text(settings).as_bytes())?;
+            draft.as_file().sync_all()?;
             draft.persist(self.find(name).unwrap_or_else(|| self.path(name)))?;
             Ok(())
         };

@@ -83,7 +83,7 @@ impl Destination {
 
     pub fn publish_bytes(self, bytes: &[u8]) -> Result<()> {
         let written = match self.file() {
-            Some(mut file) => file.write_all(bytes).and_then(|()| file.sync_all()),
+            Some(mut file) => file.write_all(bytes),
             None => stdout().write_all(bytes).and_then(|()| stdout().flush()),
         };
         written
@@ -93,6 +93,13 @@ impl Destination {
 
     pub fn publish(self) -> Result<()> {
         let Self { draft: Some(draft), path, overwrite } = self else { return Ok(()) };
+        if overwrite && path.exists() {
+            // Or a power cut could lose the old file and the new.
+            draft
+                .as_file()
+                .sync_all()
+                .with_context(|| format!("cannot write {}. Free some space", path.display()))?;
+        }
         let published =
             if overwrite { draft.persist(&path) } else { draft.persist_noclobber(&path) };
         published

@@ -117,7 +117,6 @@ fn switching_noise_off_asks_for_a_restart_that_takes_the_latency_away() {
     let block =
         |host: &mut Host| host.process(&mut [vec![vec![0.1; 64]]], &mut [vec![0.0; 64]], 0..64);
     assert_eq!(host.activate(), 479);
-    host.wants_restart();
     block(&mut host);
     assert!(!host.wants_restart());
 
@@ -127,6 +126,7 @@ fn switching_noise_off_asks_for_a_restart_that_takes_the_latency_away() {
     block(&mut host);
     assert!(!host.wants_restart(), "it asks only once");
     assert_eq!(host.activate(), 0);
+    assert!(!host.wants_restart(), "one restart is enough");
     assert!(!host.control("Noise On").flags.contains(ParamInfoFlags::IS_AUTOMATABLE));
     assert!(host.control("Bypass").flags.contains(ParamInfoFlags::IS_BYPASS));
 }

@@ -12,7 +12,7 @@ use crate::system;
 const PATCHES: [(&str, &str); 3] = [
     // Its VST3 wrapper crashes on the null pointers that some hosts pass for an unconnected
     // sidechain, and checks the sidechain's width against the wrong bus. Its CLAP wrapper reads past
-    // the host's ports when the sidechain is left out.
+    // the host's ports when the sidechain is left out, and asks for a restart from within activation.
     ("nice-plug", include_str!("../patches/nice-plug.patch")),
     // On X11, each window leaks a keymap, and closing one may return before its thread has ended.
     ("baseview", include_str!("../patches/baseview.patch")),

@@ -3,6 +3,7 @@
 use sordino_dsp::Settings;
 
 use crate::parameters::{Parameter, Value};
+use crate::saved;
 
 /// Whoever owns the parameters: a plugin host, or the app.
 pub trait Host {
@@ -70,9 +71,24 @@ impl<'a> Edits<'a> {
 
     /// Gestures that overlap, which hosts take as one step. Values that stay as they are, are left out.
     pub fn set_all(&mut self, values: impl IntoIterator<Item = (&'static Parameter, Value)>) {
+        self.send_all(values.into_iter().filter(|&(p, value)| self.get(p) != value).collect());
+    }
+
+    /// Takes on a preset. A step that only looks like `auto`, because it was set under another rule,
+    /// would wake with that rule. So with a new rule, the steps are sent whatever they are.
+    pub fn load(&mut self, preset: &Settings) {
+        let is_new_rule = preset.filter.rule != self.settings.filter.rule;
+        let is_step = |p: &Parameter| matches!(p.id, "filter.step" | "filter.shared_step");
+        let values = saved::parameters().map(|p| (p, (p.get)(preset)));
+        self.send_all(
+            values
+                .filter(|&(p, value)| self.get(p) != value || is_new_rule && is_step(p))
+                .collect(),
+        );
+    }
+
+    fn send_all(&mut self, changes: Vec<(&'static Parameter, Value)>) {
         self.end_gesture();
-        let changes: Vec<_> =
-            values.into_iter().filter(|&(p, value)| self.get(p) != value).collect();
         changes.iter().for_each(|(parameter, _)| self.host.begin(parameter));
         changes.iter().for_each(|&(parameter, value)| self.send(parameter, value));
         changes.iter().for_each(|(parameter, _)| self.host.end(parameter));

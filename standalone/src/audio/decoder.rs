@@ -4,91 +4,23 @@ use std::fs::File;
 use std::io::Seek;
 use std::ops::Range;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
-use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use anyhow::{Context, Result, bail, ensure};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, FormatReader, Track, TrackType};
+use symphonia::core::formats::{FormatOptions, Track};
 use symphonia::core::io::{
     MediaSource, MediaSourceStream, MediaSourceStreamOptions, ReadOnlySource,
 };
 use symphonia::core::meta::MetadataOptions;
-use symphonia::core::packet::Packet;
 
 use super::edit_list;
-use super::opus::Opus;
+use super::packets::Packets;
 use super::queue::Queue;
 use super::reader::NotAudio;
 use super::wav::Format;
 
 /// No codec's packet is longer, so a damaged one cannot ask for more silence than this.
 const MAX_PACKET_FRAMES: u64 = 1 << 16;
-
-enum Codec {
-    Symphonia(Box<dyn AudioDecoder>),
-    Opus(Box<Opus>),
-}
-
-impl Codec {
-    fn new(track: &Track) -> Result<Self> {
-        let params = track.codec_params.as_ref().and_then(|params| params.audio());
-        let params = params.context("its codec is unknown")?;
-        if params.codec == CODEC_ID_OPUS {
-            return Ok(Self::Opus(Box::new(Opus::new(params)?)));
-        }
-        let codecs = symphonia::default::get_codecs();
-        let decoder = codecs.make_audio_decoder(params, &AudioDecoderOptions::default());
-        decoder.map(Self::Symphonia).map_err(|why| anyhow!("its codec cannot be decoded ({why})"))
-    }
-
-    /// Returns the rate, unless the packet is damaged.
-    fn decode(&mut self, packet: &Packet, block: &mut Vec<Vec<f32>>) -> Option<u32> {
-        match self {
-            Self::Opus(opus) => opus.decode(packet, block),
-            Self::Symphonia(decoder) => {
-                let audio = decoder.decode(packet).ok()?;
-                audio.copy_to_vecs_planar(block);
-                Some(audio.spec().rate())
-            }
-        }
-    }
-}
-
-/// A track's packets, decoded.
-struct Packets {
-    /// It shares its position with the container's.
-    file: File,
-    container: Box<dyn FormatReader>,
-    track: u32,
-    codec: Codec,
-}
-
-impl Packets {
-    fn new(file: File, container: Box<dyn FormatReader>) -> Result<Self> {
-        let track = container.default_track(TrackType::Audio).ok_or(NotAudio)?;
-        Ok(Self { track: track.id, codec: Codec::new(track)?, container, file })
-    }
-
-    fn next(&mut self) -> Result<Option<Packet>> {
-        loop {
-            match self.container.next_packet() {
-                Ok(Some(packet)) if packet.track_id != self.track => {}
-                Ok(packet) => return Ok(packet),
-                // Ogg files can be joined end to end.
-                Err(Error::ResetRequired) => {
-                    let track = self.container.default_track(TrackType::Audio).ok_or(NotAudio)?;
-                    (self.track, self.codec) = (track.id, Codec::new(track)?);
-                }
-                // A recording that was cut off ends with its last whole packet.
-                Err(_) if self.file.stream_position()? >= self.file.metadata()?.len() => {
-                    return Ok(None);
-                }
-                Err(why) => bail!("it is damaged ({why}). Export it again"),
-            }
-        }
-    }
-}
 
 pub struct Decoder {
     pub format: Format,
@@ -125,11 +57,11 @@ impl Decoder {
                 Err(why) => bail!("it is damaged or of an unusual kind ({why})"),
             };
         let mut packets = Packets::new(file, container)?;
-        let track = packets.container.default_track(TrackType::Audio).ok_or(NotAudio)?.clone();
+        let track = packets.track.clone();
 
         let (mut first, mut lost) = (vec![], 0);
         let rate = loop {
-            let packet = packets.next()?.context("it has no audio that can be decoded")?;
+            let (packet, _) = packets.next()?.context("it has no audio that can be decoded")?;
             match packets.codec.decode(&packet, &mut first) {
                 Some(rate) => break rate,
                 None => lost += 1,
@@ -158,7 +90,7 @@ impl Decoder {
             if let Some(first) = self.first.take() {
                 *block = first;
             } else {
-                let Some(packet) = self.packets.next()? else { return Ok(None) };
+                let Some((packet, gap)) = self.packets.next()? else { return Ok(None) };
                 let found = self.packets.codec.decode(&packet, block).unwrap_or_else(|| {
                     // Silence keeps what follows in time.
                     self.damaged += 1;
@@ -170,6 +102,12 @@ impl Decoder {
                     (found, block.len()) == (rate, width),
                     "its rate or channels change part way. Export it again as a WAV or FLAC file"
                 );
+                if gap > 0 {
+                    self.damaged += 1;
+                    block
+                        .iter_mut()
+                        .for_each(|channel| *channel = [&vec![0.0; gap], &channel[..]].concat());
+                }
             }
             let (start, frames) = (self.decoded, block[0].len() as u64);
             self.decoded += frames;

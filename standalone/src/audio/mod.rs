@@ -3,6 +3,7 @@
 mod decoder;
 mod edit_list;
 mod opus;
+mod packets;
 mod queue;
 mod reader;
 mod resampler;

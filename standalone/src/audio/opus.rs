@@ -1,7 +1,7 @@
 //! Opus, which Symphonia unpacks and does not decode. The header is that of RFC 7845.
 
 use anyhow::{Context, Result, anyhow};
-use rusty_opus::multistream::OpusMSDecoder;
+use rusty_opus::multistream::{ChannelLayout, OpusMSDecoder};
 use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::packet::Packet;
 
@@ -35,7 +35,11 @@ impl Opus {
         let header = header.context("its Opus header is cut short")?;
         let (channels, family) = (usize::from(header[9]), header[18]);
         let unusual = || anyhow!("its {channels} Opus channels are not a layout of speakers");
-        let speakers = SPEAKERS.get(channels.wrapping_sub(1)).filter(|_| family <= 1);
+        // After the family come the counts of streams, and each channel's place in them.
+        let places = params.extra_data.as_deref().and_then(|header| header.get(21..21 + channels));
+        let usual = ChannelLayout::surround(channels, 1).map_err(|_| unusual())?;
+        let is_usual = family == 0 || family == 1 && places == Some(&usual.mapping[..channels]);
+        let speakers = SPEAKERS.get(channels.wrapping_sub(1)).filter(|_| is_usual);
         // MP4 stores the same fields big-endian, under version 0.
         let field = |at: usize| {
             let bytes = [header[at], header[at + 1]];

@@ -133,8 +133,8 @@ impl Reader {
         }
     }
 
-    /// How many packets could not be decoded so far, and were read as silence.
-    pub fn damaged_packets(&self) -> u64 {
+    /// How many stretches could not be decoded so far, and were read as silence.
+    pub fn damaged_stretches(&self) -> u64 {
         if let Source::Coded(decoder) = &self.source { decoder.damaged } else { 0 }
     }
 

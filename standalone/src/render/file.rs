@@ -91,7 +91,7 @@ impl Task<'_> {
         destination.publish()?;
 
         let troubles = [
-            (input.damaged_packets(), "damaged packets of the input were read as silence"),
+            (input.damaged_stretches(), "damaged stretches of the input were read as silence"),
             (
                 engine.telemetry().filter_restarts.into(),
                 "times, the filter diverged and restarted. Lower filter.step or filter.shared_step",

@@ -71,6 +71,17 @@ fn lossy_files_come_out_as_long_as_their_source_and_in_time_with_it() {
 }
 
 #[test]
+fn surround_opus_keeps_each_channel_in_its_place() {
+    let folder = Folder::new();
+    let tones = [1.0, 2.0, 3.0, 0.2, 5.0, 6.0].map(|k| note(samples(1.0), 200.0 * k, 1, -20.0));
+    files::write(&folder.path("six.wav"), &tones);
+    folder.ffmpeg("-i six.wav -b:a 500k given.opus");
+    for (index, (tone, read)) in tones.iter().zip(folder.passed("given.opus")).enumerate() {
+        assert!(sdr_db(tone, &read) > 15.0, "channel {index}: {} dB", sdr_db(tone, &read));
+    }
+}
+
+#[test]
 fn a_compressed_file_that_is_cut_off_gives_the_audio_that_is_there() {
     let folder = Folder::new();
     files::write(&folder.path("in.wav"), &[hiss(samples(6.0), -20.0, 1)]);
@@ -80,6 +91,39 @@ fn a_compressed_file_that_is_cut_off_gives_the_audio_that_is_there() {
         fs::write(folder.path("cut"), &bytes[..bytes.len() * 3 / 4]).unwrap();
         let (part, count) = (folder.passed("cut"), samples(3.5));
         assert!(part[0].get(..count) == Some(&whole[0][..count]), "{encoding}");
+    }
+}
+
+#[test]
+fn an_mp3_that_misstates_its_length_loses_nothing() {
+    let folder = Folder::new();
+    // Its length is guessed from the opening, which has far more bits a second than the rest.
+    files::write(
+        &folder.path("in.wav"),
+        &[[hiss(samples(1.0), -20.0, 1), vec![0.0; samples(4.0)]].concat()],
+    );
+    folder.ffmpeg("-i in.wav -q:a 0 -write_xing 0 bare.mp3");
+    assert!(folder.passed("bare.mp3")[0].len() >= samples(5.0));
+    folder.ffmpeg("-i in.wav one.mp3");
+    fs::write(folder.path("two.mp3"), fs::read(folder.path("one.mp3")).unwrap().repeat(2)).unwrap();
+    assert!(folder.passed("two.mp3")[0].len() >= samples(10.0));
+}
+
+#[test]
+fn what_follows_a_damaged_stretch_stays_in_time() {
+    let folder = Folder::new();
+    files::write(&folder.path("in.wav"), &[hiss(samples(6.0), -20.0, 1)]);
+    for encoding in ["flac", "opus", "ogg"] {
+        folder.ffmpeg(&format!("-i in.wav -f {encoding} given"));
+        let (whole, mut bytes) =
+            (folder.passed("given").remove(0), fs::read(folder.path("given")).unwrap());
+        let middle = bytes.len() / 2;
+        bytes[middle..middle + 50].fill(0);
+        fs::write(folder.path("bad"), bytes).unwrap();
+        assert!(folder.succeeds("render bad out.wav --force").contains("damaged"), "{encoding}");
+        let read = folder.passed("bad").remove(0);
+        assert_eq!(read.len(), whole.len(), "{encoding}");
+        assert!(sdr_db(&whole[samples(5.5)..], &read[samples(5.5)..]) > 40.0, "{encoding}");
     }
 }
 

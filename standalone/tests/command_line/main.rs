@@ -157,6 +157,7 @@ fn files_as_recorders_leave_them_give_the_same_result() {
         ("a crash long after the last header", wav(&[&header, &sized(1_000)])),
         ("a tag at the end", [wav(&[&header, &data]), b"TAG".to_vec(), vec![b'a'; 125]].concat()),
         ("filler with no pad byte", wav(&[&odd[..11], &header, &data])),
+        ("zeros after the last chunk", [wav(&[&header, &data, &odd]), vec![0; 9_000]].concat()),
         ("a pipe", wav(&[&header, &sized(u32::MAX)])),
         ("cut short in mid-sample", [wav(&[&header, &sized(9_000)]), vec![1]].concat()),
     ] {

@@ -236,6 +236,17 @@ fn a_preset_that_one_editor_saves_is_in_anothers_menu() {
 }
 
 #[test]
+fn a_preset_does_not_wake_a_step_that_was_set_under_its_rule() {
+    let mut rig = Rig::new(Page::Spectrum, &["filter.step=0.5"]);
+    rig.host.set(parameter("filter.rule"), Some(1.0));
+    assert_eq!(rig.get("filter.step"), None);
+    rig.click("Preset");
+    rig.harness.run_steps(3);
+    rig.click("Voice");
+    assert_eq!(rig.get("filter.step"), None);
+}
+
+#[test]
 fn a_new_rule_puts_both_steps_back_on_auto() {
     let mut rig = Rig::new(Page::Filter, &["filter.step=0.5", "filter.shared_step=0.5"]);
     rig.click("Filter Rule: Fixed");

@@ -42,6 +42,9 @@ impl Reader {
         let (mut format, mut audio, mut notes) = (None, None, Notes::default());
         let (mut at, mut long_size, mut count) = (12, None, 0);
         while let Some((id, mut size)) = chunks.header(at) {
+            if audio.is_some() && !chunks.has_name(at) {
+                break;
+            }
             let start = at + 8;
             match &id {
                 b"ds64" => long_size = chunks.bytes(start + 8, 8)?.try_into().ok(),
@@ -115,7 +118,7 @@ impl Chunks<'_> {
     }
 
     fn has_name(&mut self, at: u64) -> bool {
-        let is_letter = |c: &u8| c.is_ascii_alphanumeric() || b" _".contains(c);
+        let is_letter = |c: &u8| c.is_ascii_alphanumeric() || b" _-".contains(c);
         self.header(at).is_some_and(|(id, _)| id.iter().all(is_letter))
     }
 
