@@ -35,7 +35,7 @@ pub fn start(report: &mut Report) {
     let folder = folder_of(&[("tiny.wav".into(), 0.01)]);
     let [program] = race([&mut job(render(folder.path(), "in/tiny.wav out.wav"))]);
     report.check("the program, to render 10 ms", 1e3 * program, " ms", 0.0..=30.0);
-    let plugin = time(|| Host::new(&bundle(), "Stereo, stereo sidechain").activate());
+    let plugin = time(|| _ = Host::new(&bundle(), "Stereo, stereo sidechain").activate());
     report.check("the CLAP plugin, loaded and activated", 1e3 * plugin, " ms", 0.0..=100.0);
 }
 

@@ -11,6 +11,8 @@ use symphonia::core::formats::{FormatReader, Track};
 const MAX_BOXES: usize = 100;
 /// In frames: a few packets.
 const MAX_PADDING: u64 = 8192;
+/// An edit list counts in 1000ths or 600ths of a second.
+const TICK_S: f64 = 0.002;
 
 /// By the edit list, in seconds.
 pub fn of_mp4(file: &File) -> Option<Range<f64>> {
@@ -45,13 +47,13 @@ fn find_index(mut file: &File) -> Option<u64> {
     None
 }
 
-/// The edit list's clock is coarse, so the track's own length counts where it is shorter. An edit
+/// The edit list's clock is coarse, so the track's own length counts unless that is longer. An edit
 /// that ends long before that may be the first of several, and must not lose the rest.
 pub fn in_frames(seconds: Range<f64>, rate: u32, track: &Track) -> Range<u64> {
     let frame = |seconds: f64| (seconds * f64::from(rate)).round() as u64;
     let (start, end) = (frame(seconds.start), frame(seconds.end));
     let stated = track.num_frames.filter(|&stated| stated.abs_diff(end) <= MAX_PADDING);
-    start..stated.map_or(u64::MAX, |stated| end.min(stated))
+    start..stated.map_or(u64::MAX, |stated| if stated > end + frame(TICK_S) { end } else { stated })
 }
 
 /// By the tag that Apple's encoders write: in hexadecimal, a zero, the delay, the padding and the

@@ -71,14 +71,23 @@ fn lossy_files_come_out_as_long_as_their_source_and_in_time_with_it() {
 }
 
 #[test]
-fn surround_opus_keeps_each_channel_in_its_place() {
+fn opus_in_every_mode_decodes_as_libopus_does_and_surround_is_refused() {
     let folder = Folder::new();
-    let tones = [1.0, 2.0, 3.0, 0.2, 5.0, 6.0].map(|k| note(samples(1.0), 200.0 * k, 1, -20.0));
-    files::write(&folder.path("six.wav"), &tones);
-    folder.ffmpeg("-i six.wav -b:a 500k given.opus");
-    for (index, (tone, read)) in tones.iter().zip(folder.passed("given.opus")).enumerate() {
-        assert!(sdr_db(tone, &read) > 15.0, "channel {index}: {} dB", sdr_db(tone, &read));
+    for mode in [
+        "-b:a 8k -application voip",
+        "-b:a 16k -application voip -frame_duration 60",
+        "-b:a 28k -application voip",
+        "-ac 2 -b:a 32k",
+        "-b:a 64k -frame_duration 2.5",
+    ] {
+        folder.ffmpeg(&format!("-i in.wav {mode} given.opus"));
+        let read = folder.passed("given.opus").remove(0);
+        folder.ffmpeg("-request_sample_fmt flt -c:a libopus -i given.opus -c:a pcm_f32le ref.wav");
+        let sdr = sdr_db(&files::read(&folder.path("ref.wav"))[0], &read);
+        assert!(sdr > 35.0, "{mode}: {sdr} dB");
     }
+    folder.ffmpeg("-i in.wav -ac 6 six.opus");
+    folder.fails("render six.opus new.wav", "only mono and stereo", "Export it");
 }
 
 #[test]

@@ -63,8 +63,7 @@ fn it_asks_before_an_app_loses_its_microphone_and_opens_again_as_it_was_left() {
     desktop.insist(click_bypass, || saved(&server)["parameters"]["bypass"] == 1.0);
     hears_tone(&call, 0.0);
 
-    desktop.screen.hand("key alt+F4");
-    desktop.wait_for("Quit Sordino?");
+    desktop.insist("key alt+F4 sleep 1", || desktop.screen.shows("Quit Sordino?"));
     hears_tone(&call, 0.0);
     desktop.insist("key Escape", || desktop.screen.shows("Sordino"));
 
