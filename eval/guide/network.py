@@ -38,8 +38,8 @@ class Network(nn.Module):
         self.material = nn.Linear(WHOLE, LANES)
         self.second = nn.GRU(LANE + ADVICE, LANE)
         self.scatter = nn.Linear(LANE, TOKENS * TOKEN)
-        self.mix = nn.Linear(TOKEN, TOKEN, bias=False)
-        self.out = nn.Linear(TOKEN, 2 * TOKEN_BANDS)
+        self.mix = nn.Linear(TOKEN + TOKEN_BANDS, TOKEN, bias=False)
+        self.out = nn.Linear(TOKEN + TOKEN_BANDS, 2 * TOKEN_BANDS)
         with torch.no_grad():
             self.out.weight *= 0.1
 
@@ -49,6 +49,7 @@ class Network(nn.Module):
 
     def forward(self, features: Tensor, state: State) -> tuple[Tensor, Tensor, State]:
         """From features by frame, scene and band: two numbers a band, and the materials' logits."""
+        features, hints = features[..., :-1], features[..., -1].unflatten(-1, (-1, TOKEN_BANDS))
         tokens = self.embed(with_neighbours(features, 2 * TOKEN_BANDS, TOKEN_BANDS))
         tokens = (tokens + self.token_place.permute(2, 0, 1).flatten(0, 1)).relu()
 
@@ -62,8 +63,9 @@ class Network(nn.Module):
         memory, second = along_time(self.second, torch.cat([lanes, advice], -1), state[2])
         context = self.scatter(lanes + memory).unflatten(-1, (TOKENS, TOKEN)).flatten(2, 3)
 
-        hidden = (self.mix(tokens).unflatten(0, (-1, 2)) + context[:, None]).flatten(0, 1).relu()
-        bands = self.out(hidden).unflatten(-1, (TOKEN_BANDS, 2)).flatten(2, 3)
+        hidden = self.mix(torch.cat([tokens, hints], -1))
+        hidden = (hidden.unflatten(0, (-1, 2)) + context[:, None]).flatten(0, 1).relu()
+        bands = self.out(torch.cat([hidden, hints], -1)).unflatten(-1, (TOKEN_BANDS, 2)).flatten(2, 3)
         return bands, self.material(whole)[..., :MATERIALS], (first, last[0], second)
 
     def export(self) -> bytes:

@@ -25,10 +25,11 @@ class Features:
         self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def of(self, x: Signal) -> Tensor:
+        """For each frame: the features, and then the hints."""
         assert self.process.stdin and self.process.stdout
         self.process.stdin.write(len(x).to_bytes(4, "little") + x.astype("<f4").tobytes())
         self.process.stdin.flush()
-        features = np.empty((len(x) // HOP, FEATURES, BANDS), "<f4")
+        features = np.empty((len(x) // HOP, FEATURES + 1, BANDS), "<f4")
         if self.process.stdout.readinto(features) != features.nbytes:  # type: ignore[attr-defined]
             raise RuntimeError("the features program has stopped")
         return torch.from_numpy(features).half()

@@ -29,7 +29,7 @@ WORTH, MATERIAL_WORTH = (0.2, 1.0, 0.12), 0.6
 MUSIC_WORTH = 0.1
 # Noise need not go further down than this. Asking for silence costs quiet speech.
 NOISE_LEFT = 0.015
-LEARNING_RATE = 3e-3
+LEARNING_RATE = 2e-3
 # Mixing is slower than learning, so each scene is used a few times, far apart.
 REPLAYED_SCENES, FRESH_ONE_IN = 1024, 4
 VALIDATION_BATCHES = 6

@@ -208,7 +208,7 @@ impl NoiseStage {
         let (mut gain, mut turn) = (self.gain.next(&power, &unwanted, self.voice), None);
         if self.guided > 0.0 && (self.voice > 0.0 || self.settings.material != Material::Music) {
             let frame = self.features(&power);
-            let advice = self.guide.advise(simd, &frame);
+            let advice = self.guide.advise(simd, &frame, &gain);
             turn = Some(self.heed(&advice, &bands::each!(|b| noise[b] / unwanted[b]), &mut gain));
         }
 

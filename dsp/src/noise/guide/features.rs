@@ -20,6 +20,9 @@ pub const FEATURES: usize = 5;
 /// frequency is off the bin's. All are zero for an empty band.
 pub type Frame = [[f32; GUIDE_BANDS]; FEATURES];
 
+/// The odds of each band's gain by the rules, which the network refines.
+pub type Hints = [f32; GUIDE_BANDS];
+
 /// Levels are relative to the mean power over this long, without the bands of rumble.
 const PROGRAMME_S: f32 = 2.0;
 const RUMBLE_BANDS: usize = 3;
@@ -30,6 +33,9 @@ const SNR_DB: (f32, f32) = (-15.0, 45.0);
 /// How many dB make one unit.
 const LEVEL_UNIT_DB: f32 = 35.0;
 const SNR_UNIT_DB: f32 = 15.0;
+const ODDS_UNIT_DB: f32 = 12.5;
+/// It keeps the odds within 25 dB.
+const LEAST_CHANCE: f32 = 0.003;
 
 pub struct Features {
     /// How many of the guide's bands this sample rate fills.
@@ -117,6 +123,15 @@ impl Features {
             detuning[b] *= 2.0 / with_last[b];
         }
     }
+}
+
+#[inline(always)]
+pub fn hints(gain: &Bands) -> Hints {
+    let mut hints = paired(gain);
+    for x in &mut hints {
+        *x = (to_db(*x + LEAST_CHANCE) - to_db(1.0 + LEAST_CHANCE - *x)) * (1.0 / ODDS_UNIT_DB);
+    }
+    hints
 }
 
 #[inline(always)]

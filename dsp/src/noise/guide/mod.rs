@@ -7,7 +7,7 @@ mod verdict;
 
 use fearless_simd::prelude::*;
 
-pub use self::features::{Features, Frame, NARROW};
+pub use self::features::{Features, Frame, NARROW, hints};
 use self::layers::sigmoid;
 use self::network::Network;
 use self::verdict::Verdict;
@@ -51,8 +51,8 @@ impl Guide {
     }
 
     #[inline(always)]
-    pub fn advise<S: Simd>(&mut self, simd: S, frame: &Frame) -> Advice {
-        let [mut gain, tangent] = self.network.next(simd, frame);
+    pub fn advise<S: Simd>(&mut self, simd: S, frame: &Frame, by_rule: &Bands) -> Advice {
+        let [mut gain, tangent] = self.network.next(simd, frame, &hints(by_rule));
         if let Some(logits) = self.network.material {
             self.verdict.learn(logits);
         }

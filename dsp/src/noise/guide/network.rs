@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 
-use super::features::{FEATURES, Frame, GUIDE_BANDS};
+use super::features::{FEATURES, Frame, GUIDE_BANDS, Hints};
 use super::layers::{Dense, Gru, Reader, Rows};
 use crate::tiles::{LANES, Lanes, Tiles};
 
@@ -60,8 +60,8 @@ impl Weights {
             material: Dense::read(reader, WHOLE),
             second: Gru::read(reader, LANE + ADVICE),
             scatter: Dense::read(reader, LANE),
-            mix: Dense::read_unbiased(reader, TOKEN),
-            out: Dense::read(reader, TOKEN),
+            mix: Dense::read_unbiased(reader, TOKEN + TOKEN_BANDS),
+            out: Dense::read(reader, TOKEN + TOKEN_BANDS),
         }
     }
 }
@@ -98,9 +98,15 @@ impl Network {
         self.core_is_due = true;
     }
 
-    /// For each band, the logit of its gain and the tangent of that gain's phase.
+    /// For each band, the logit of its gain and the tangent of that gain's phase. The `hints`
+    /// follow the verdict on the material, so the core, which gives that verdict, never sees them.
     #[inline(always)]
-    pub fn next<S: Simd>(&mut self, simd: S, frame: &Frame) -> [[f32; GUIDE_BANDS]; 2] {
+    pub fn next<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        hints: &Hints,
+    ) -> [[f32; GUIDE_BANDS]; 2] {
         self.embed(simd, frame);
         self.material = None;
         if self.core_is_due {
@@ -110,11 +116,19 @@ impl Network {
 
         let mut bands = [[0.0; GUIDE_BANDS]; 2];
         let (mut hidden, mut out) = (Rows::ZERO, Rows::ZERO);
+        let mut hinted = Rows::<{ TOKEN + TOKEN_BANDS }>::ZERO;
         for t in 0..TOKENS {
-            self.weights.mix.each(simd, &self.tokens.0[(t + 1) * TOKEN..][..TOKEN], &mut hidden);
+            for (band, row) in hinted.0[TOKEN..].iter_mut().enumerate() {
+                for (lane, hint) in row.iter_mut().enumerate() {
+                    *hint = hints[lane * LANE_BANDS + t * TOKEN_BANDS + band];
+                }
+            }
+            hinted.0[..TOKEN].copy_from_slice(&self.tokens.0[(t + 1) * TOKEN..][..TOKEN]);
+            self.weights.mix.each(simd, &hinted.0, &mut hidden);
             hidden.add(&self.context.0[t * TOKEN..]);
             hidden.rectify();
-            self.weights.out.each(simd, &hidden.0, &mut out);
+            hinted.0[..TOKEN].copy_from_slice(&hidden.0);
+            self.weights.out.each(simd, &hinted.0, &mut out);
             for (row, lanes) in out.0.iter().enumerate() {
                 for (lane, &value) in lanes.iter().enumerate() {
                     bands[row % 2][lane * LANE_BANDS + t * TOKEN_BANDS + row / 2] = value;
