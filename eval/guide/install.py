@@ -22,6 +22,7 @@ def main(checkpoint: str, program: str = "target/release/examples/features") -> 
     network = Network()
     network.load_state_dict(torch.load(checkpoint, "cpu"))
     WEIGHTS.write_bytes(network.export())
+    network.to(torch.bfloat16).float()
 
     x = soundfile.read(INPUT, SAMPLES, dtype="float32")[0]
     features = stage.Features(Path(program)).of(x).float()

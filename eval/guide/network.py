@@ -69,7 +69,7 @@ class Network(nn.Module):
         return bands, self.material(whole)[..., :MATERIALS], (first, last[0], second)
 
     def export(self) -> bytes:
-        """Little-endian floats in the order that Rust reads them, each matrix input by input."""
+        """Little-endian bfloat16s in the order that Rust reads them, each matrix input by input."""
 
         def cell(gru: nn.GRU) -> list[Tensor]:
             return [gru.weight_ih_l0.T, gru.bias_ih_l0, gru.weight_hh_l0.T, gru.bias_hh_l0]
@@ -82,4 +82,4 @@ class Network(nn.Module):
         parts += layer(self.advise) + layer(self.material) + cell(self.second)
         parts += [*layer(self.scatter), self.mix.weight.T, *layer(self.out)]
         flat = torch.cat([part.detach().flatten() for part in parts])
-        return bytes(flat.cpu().numpy().astype("<f4").tobytes())
+        return bytes(flat.to(torch.bfloat16).view(torch.int16).cpu().numpy().astype("<i2").tobytes())

@@ -1,4 +1,4 @@
-"""Trains the guide, and writes the weights that do best on the validation scenes.
+"""Trains the guide, and saves the weights that do best on the validation scenes.
 
 Run it again with the same arguments to go on from its last checkpoint.
 """
@@ -155,7 +155,6 @@ def train(args: argparse.Namespace) -> None:
         print(f"{spent_s:.0f} s, step {step}:", *(f"{x:.3f}" for x in scores), flush=True)
         if scores[0] < best:
             best = float(scores[0])
-            (args.out / "weights.bin").write_bytes(average.module.export())
             torch.save(average.module.state_dict(), args.out / "best.pt")
         torch.save(([part.state_dict() for part in kept], step, spent_s, best), args.out / "draft")
         (args.out / "draft").replace(checkpoint)

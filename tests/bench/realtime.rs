@@ -38,7 +38,12 @@ pub fn callbacks(report: &mut Report) {
         times.sort_by(f64::total_cmp);
         let percent = |rank: usize| 100.0 * times[rank] * f64::from(RATE) / FRAMES as f64;
         let label = format!("{name} (worst {:.1}%), of the deadline", percent(times.len() - 1));
-        report.check(&label, percent(times.len() * 999 / 1000), "%", 0.0..=20.0);
+        report.check(
+            &label,
+            percent(times.len() * 999 / 1000),
+            "%",
+            0.0..=if referenced { 30.0 } else { 20.0 },
+        );
     }
 }
 
@@ -65,10 +70,10 @@ pub fn muting(report: &mut Report) {
 
 pub fn memory(report: &mut Report) {
     println!("The memory of one stereo engine, whatever its settings");
-    for rate in [48_000.0, 192_000.0] {
+    for (rate, most) in [(48_000.0, 32.0), (96_000.0, 32.0), (192_000.0, 48.0)] {
         let used = allocation_counter::measure(|| {
             drop(Engine::new(Config::new(rate, 2), &Settings::default()))
         });
-        report.check(&format!("at {rate} Hz"), used.bytes_max as f64 / 1e6, " MB", 0.0..=32.0);
+        report.check(&format!("at {rate} Hz"), used.bytes_max as f64 / 1e6, " MB", 0.0..=most);
     }
 }

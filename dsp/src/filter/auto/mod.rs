@@ -98,6 +98,8 @@ pub struct Canceller {
     steps: [f32; 2],
     freeze: bool,
     relearning: bool,
+    /// Whether the last block was.
+    wanted: bool,
     /// Whether the weights are frozen, and constrained for good.
     frozen: bool,
     /// Samples since the last block ended.
@@ -128,6 +130,7 @@ impl Canceller {
             steps: [OPTIMAL_STEP; 2],
             freeze: false,
             relearning: false,
+            wanted: false,
             frozen: false,
             position: 0,
             heard: Heard { references, window: Window::new(grid, shape) },
@@ -204,8 +207,11 @@ impl Canceller {
         frames: usize,
         wanted: bool,
     ) {
+        if std::mem::replace(&mut self.wanted, wanted) && !wanted {
+            self.reset();
+        }
         if !wanted {
-            return self.reset();
+            return;
         }
         let (mut start, quarter) = (0, self.grid.block / 4);
         while start < frames {

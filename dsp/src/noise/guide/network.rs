@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use fearless_simd::prelude::*;
 
 use super::features::{FEATURES, Frame, GUIDE_BANDS, Hints};
-use super::layers::{Dense, Gru, Reader, Rows};
+use super::layers::{Dense, Gru, Reader, Rows, Wide};
 use crate::tiles::{LANES, Lanes, Tiles};
 
 const LANE_BANDS: usize = GUIDE_BANDS / LANES;
@@ -34,12 +34,12 @@ struct Weights {
     token_place: Tiles<1>,
     gather: Dense<LANE>,
     lane_place: Tiles<1>,
-    first: Gru<{ 3 * LANE }>,
+    first: Gru<Dense<{ 3 * LANE }>>,
     summarise: Dense<SUMMARY>,
-    whole: Gru<{ 3 * WHOLE }>,
-    advise: Dense<{ ADVICE * LANES }>,
-    material: Dense<LANES>,
-    second: Gru<{ 3 * LANE }>,
+    whole: Gru<Wide<{ 3 * WHOLE / LANES }>>,
+    advise: Wide<ADVICE>,
+    material: Wide<1>,
+    second: Gru<Dense<{ 3 * LANE }>>,
     scatter: Dense<{ TOKENS * TOKEN }>,
     mix: Dense<TOKEN>,
     out: Dense<{ 2 * TOKEN_BANDS }>,
@@ -53,12 +53,12 @@ impl Weights {
             token_place: reader.take(TOKENS * TOKEN * LANES),
             gather: Dense::read_unbiased(reader, (TOKENS + 2) * TOKEN),
             lane_place: reader.take(LANE * LANES),
-            first: Gru::read(reader, LANE),
+            first: Gru(Dense::read(reader, LANE), Dense::read(reader, LANE)),
             summarise: Dense::read(reader, LANE),
-            whole: Gru::read(reader, SUMMARY * LANES),
-            advise: Dense::read(reader, WHOLE),
-            material: Dense::read(reader, WHOLE),
-            second: Gru::read(reader, LANE + ADVICE),
+            whole: Gru(Wide::read(reader, SUMMARY * LANES), Wide::read(reader, WHOLE)),
+            advise: Wide::read(reader, WHOLE),
+            material: Wide::read(reader, WHOLE),
+            second: Gru(Dense::read(reader, LANE + ADVICE), Dense::read(reader, LANE)),
             scatter: Dense::read(reader, LANE),
             mix: Dense::read_unbiased(reader, TOKEN + TOKEN_BANDS),
             out: Dense::read(reader, TOKEN + TOKEN_BANDS),
@@ -72,7 +72,7 @@ pub struct Network {
     /// Each lane's tokens, between the nearest of each neighbour.
     tokens: Rows<{ (TOKENS + 2) * TOKEN }>,
     first: Rows<LANE>,
-    whole: [f32; WHOLE],
+    whole: Rows<{ WHOLE / LANES }>,
     second: Rows<LANE>,
     context: Rows<{ TOKENS * TOKEN }>,
     /// The logits of nothing, speech and music, if the core ran in the last frame.
@@ -86,7 +86,7 @@ impl Network {
             core_is_due: true,
             tokens: Rows::ZERO,
             first: Rows::ZERO,
-            whole: [0.0; WHOLE],
+            whole: Rows::ZERO,
             second: Rows::ZERO,
             context: Rows::ZERO,
             material: None,
@@ -94,7 +94,7 @@ impl Network {
     }
 
     pub fn clear(&mut self) {
-        (self.first, self.whole, self.second) = (Rows::ZERO, [0.0; WHOLE], Rows::ZERO);
+        (self.first, self.whole, self.second) = (Rows::ZERO, Rows::ZERO, Rows::ZERO);
         self.core_is_due = true;
     }
 
@@ -125,8 +125,7 @@ impl Network {
             }
             hinted.0[..TOKEN].copy_from_slice(&self.tokens.0[(t + 1) * TOKEN..][..TOKEN]);
             self.weights.mix.each(simd, &hinted.0, &mut hidden);
-            hidden.add(&self.context.0[t * TOKEN..]);
-            hidden.rectify();
+            hidden.rectify(&self.context.0[t * TOKEN..]);
             hinted.0[..TOKEN].copy_from_slice(&hidden.0);
             self.weights.out.each(simd, &hinted.0, &mut out);
             for (row, lanes) in out.0.iter().enumerate() {
@@ -154,8 +153,7 @@ impl Network {
         for t in 0..TOKENS {
             let seen = &input.0[t * TOKEN_BANDS * FEATURES..][..TOKEN_INPUTS];
             self.weights.embed.each(simd, seen, &mut token);
-            token.add(&self.weights.token_place.as_flattened()[t * TOKEN..]);
-            token.rectify();
+            token.rectify(&self.weights.token_place.as_flattened()[t * TOKEN..]);
             self.tokens.0[(t + 1) * TOKEN..][..TOKEN].copy_from_slice(&token.0);
         }
     }
@@ -166,16 +164,15 @@ impl Network {
         let (mut lanes, mut summary) = (Rows::ZERO, Rows::ZERO);
         borrow_edges(&mut self.tokens.0, TOKEN);
         weights.gather.each(simd, &self.tokens.0, &mut lanes);
-        lanes.add(weights.lane_place.as_flattened());
-        lanes.rectify();
+        lanes.rectify(weights.lane_place.as_flattened());
         weights.first.each(simd, &lanes.0, &mut self.first.0);
         lanes.add(&self.first.0);
 
         weights.summarise.each(simd, &lanes.0, &mut summary);
-        weights.whole.once::<S, { 3 * WHOLE / LANES }>(simd, summary.flat(), &mut self.whole);
-        let advice: Rows<ADVICE> = weights.advise.once(simd, &self.whole);
-        let material: Rows<1> = weights.material.once(simd, &self.whole);
-        self.material = material.flat().first_chunk().copied();
+        weights.whole.once(simd, &summary.0, &mut self.whole.0);
+        let advice = weights.advise.once(simd, self.whole.flat());
+        self.material =
+            weights.material.once(simd, self.whole.flat()).flat().first_chunk().copied();
 
         let mut advised = Rows::<{ LANE + ADVICE }>::ZERO;
         advised.0[..LANE].copy_from_slice(&lanes.0);
