@@ -315,8 +315,7 @@ impl NoiseStage {
     fn targets(&self) -> [f32; 3] {
         let NoiseSettings { on, reduction_db, guide, material, .. } = self.settings;
         let voice = match material {
-            // The guide hears too short a window to be sure of a held note.
-            Material::Auto if guide => self.guide.voice() * self.detector.unheld(),
+            Material::Auto if guide => self.guide.verdict.voice(&self.detector),
             Material::Auto => self.detector.voice(),
             Material::Voice => 1.0,
             Material::Music => 0.0,

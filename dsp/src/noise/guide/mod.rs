@@ -26,7 +26,7 @@ pub struct Advice {
 pub struct Guide {
     pub features: Features,
     network: Box<Network>,
-    verdict: Verdict,
+    pub verdict: Verdict,
 }
 
 impl Guide {
@@ -43,11 +43,6 @@ impl Guide {
         self.features.clear();
         self.network.clear();
         self.verdict = Verdict::new();
-    }
-
-    /// From 0 for music to 1 for speech.
-    pub fn voice(&self) -> f32 {
-        self.verdict.voice()
     }
 
     #[inline(always)]
