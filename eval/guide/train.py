@@ -63,7 +63,7 @@ def excerpt(batch: list[Tensor], seconds: int, rng: random.Random) -> list[Tenso
     """The same stretch of each scene, often its opening. Short ones make more steps of an hour."""
     features, wanted, noise, material = batch
     count = seconds * corpus.RATE // stage.HOP
-    start = 0 if rng.random() < 0.15 else rng.randint(0, features.shape[1] - count)
+    start = 0 if rng.random() < 0.3 else rng.randint(0, features.shape[1] - count)
     samples = slice(start * stage.HOP, (start + count) * stage.HOP)
     return [features[:, start : start + count], wanted[:, samples], noise[:, samples], material]
 

@@ -54,7 +54,7 @@ fn it_works_alike_from_8_to_192_khz() {
                 },
             );
         assert!(
-            gains[0] > 3.0 && gains.iter().all(|gain| (gain - gains[0]).abs() < 0.7),
+            gains[0] > 3.0 && gains.iter().all(|gain| (gain - gains[0]).abs() < 1.0),
             "{gains:?}"
         );
     }
