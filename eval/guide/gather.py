@@ -23,7 +23,8 @@ PROGRAMS = [*range(112), *[0, 1, 11, 24, 25, 40, 42, 48, 52, 53] * 4]
 def encode(source: list[str], to: Path, kbps: int) -> None:
     to.parent.mkdir(parents=True, exist_ok=True)
     # libsndfile refuses the uneven timestamps that some sources have.
-    opus = ["-ac", "1", "-af", "aresample=48000,asetpts=N/SR/TB", "-b:a", f"{kbps}k", "-compression_level", "1"]
+    even = ["-af", "aresample=48000,asetpts=N/SR/TB"]
+    opus = ["-ac", "1", *even, "-b:a", f"{kbps}k", "-compression_level", "1"]
     subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-y", *source, *opus, to], check=True)
 
 

@@ -65,7 +65,8 @@ class Network(nn.Module):
 
         hidden = self.mix(torch.cat([tokens, hints], -1))
         hidden = (hidden.unflatten(0, (-1, 2)) + context[:, None]).flatten(0, 1).relu()
-        bands = self.out(torch.cat([hidden, hints], -1)).unflatten(-1, (TOKEN_BANDS, 2)).flatten(2, 3)
+        bands = self.out(torch.cat([hidden, hints], -1))
+        bands = bands.unflatten(-1, (TOKEN_BANDS, 2)).flatten(2, 3)
         return bands, self.material(whole)[..., :MATERIALS], (first, last[0], second)
 
     def export(self) -> bytes:
@@ -81,5 +82,5 @@ class Network(nn.Module):
         parts += cell(self.first) + layer(self.summarise) + cell(self.whole)
         parts += layer(self.advise) + layer(self.material) + cell(self.second)
         parts += [*layer(self.scatter), self.mix.weight.T, *layer(self.out)]
-        flat = torch.cat([part.detach().flatten() for part in parts])
-        return bytes(flat.to(torch.bfloat16).view(torch.int16).cpu().numpy().astype("<i2").tobytes())
+        flat = torch.cat([part.detach().flatten() for part in parts]).to(torch.bfloat16)
+        return bytes(flat.view(torch.int16).cpu().numpy().astype("<i2").tobytes())
