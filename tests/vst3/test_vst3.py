@@ -110,8 +110,10 @@ def test_dawdreamer_gives_what_render_gives(render, tmp_path, channels, sidechai
     engine.load_graph([*players, (plugin, list(sources))])
     engine.render(4.1)
 
-    output = engine.get_audio()[:channels, LATENCY : LATENCY + audio.shape[1]]
-    expected = render(audio, "--set", "noise.algorithm=pws", reference=sidechain)
+    output = engine.get_audio()[:, LATENCY : LATENCY + audio.shape[1]]
+    expected = render(
+        sources["audio"], "--set", "noise.algorithm=pws", reference=sources.get("sidechain")
+    )
     assert plugin.get_latency_samples() == LATENCY
     assert sdr_db(expected, output) > SAME_DB
     speech, late = demo("speech", channels), np.s_[:, 2 * RATE :]

@@ -34,7 +34,7 @@ const RECORDS_DB: [(&str, &str, &str, [f32; 3]); 19] = [
     ("chords in hiss", "music", "auto", [7.11, 7.11, 7.11]),
     ("chords in hiss", "default", "auto", [8.32, 8.33, 8.32]),
     ("hum", "hum", "auto", [0.0; 3]),
-    ("bleed", "reference", "auto", [12.15, 7.00, 12.10]),
+    ("bleed", "reference", "40ms", [12.15, 7.00, 12.10]),
 ];
 
 /// The wanted signal, the unwanted one, and any reference.
