@@ -117,7 +117,7 @@ def test_dawdreamer_gives_what_render_gives(render, tmp_path, channels, sidechai
     assert plugin.get_latency_samples() == LATENCY
     assert sdr_db(expected, output) > SAME_DB
     speech, late = demo("speech", channels), np.s_[:, 2 * RATE :]
-    assert sdr_db(speech[late], output[late]) > sdr_db(speech[late], audio[late]) + 3
+    assert sdr_db(speech[late], output[:channels][late]) > sdr_db(speech[late], audio[late]) + 3
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it works the pointer through X11")
