@@ -17,7 +17,10 @@ pub static PRESETS: [Preset; 6] = [
     Preset {
         name: "voice",
         help: "Speech. Anything that is held for long counts as noise.",
-        change: |settings| settings.noise.material = Material::Voice,
+        change: |settings| {
+            settings.noise.material = Material::Voice;
+            settings.noise.reduction_db = 36.0;
+        },
     },
     Preset {
         name: "music",

@@ -60,7 +60,7 @@ def test_pedalboard_cleans_as_render_does_after_saving_and_loading(render, algor
 
     noisy, speech = demo("noisy", channels), demo("speech", channels)
     output = second(noisy, RATE, buffer_size=333)
-    expected = render(noisy, "--preset", "voice", "--set", f"noise.algorithm={algorithm}")
+    expected = render(noisy, "--set", "material=voice", "--set", f"noise.algorithm={algorithm}")
     assert second.reported_latency_samples == LATENCY
     assert sdr_db(expected, output) > SAME_DB
     assert sdr_db(speech, output) > sdr_db(speech, noisy) + 3

@@ -11,7 +11,7 @@ const ALGORITHMS: [&str; 3] = ["lms", "wslms", "pws"];
 /// Instruction sets round differently, but never by this much.
 const TOLERANCE_DB: f32 = 0.15;
 
-/// The voice preset with the guide off, where the filter alone decides.
+/// For speech, with the guide off, where the filter alone decides.
 const UNGUIDED: &str = "unguided";
 
 /// A scene, a preset, L, and the SDR gained with each algorithm. Raise it when a change does better.
@@ -75,9 +75,12 @@ pub fn run() -> Result<()> {
             let sets =
                 [format!("{stage}.algorithm={algorithm}"), format!("{stage}.length={length}")];
             let output = match preset {
-                UNGUIDED => {
-                    files::render(&input, &[], "voice", &[&sets[0], &sets[1], "noise.guide=off"])
-                }
+                UNGUIDED => files::render(
+                    &input,
+                    &[],
+                    "default",
+                    &[&sets[0], &sets[1], "material=voice", "noise.guide=off"],
+                ),
                 _ => files::render(&input, &reference, preset, &[&sets[0], &sets[1]]),
             };
             let gain = sdr_db(&wanted, &output[0]) - sdr_db(&wanted, &input[0]);

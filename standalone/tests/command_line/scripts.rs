@@ -85,7 +85,7 @@ fn a_presets_file_gives_what_its_lines_do() {
     let folder = Folder::new();
     let clip = fs::read(folder.path("in.wav")).unwrap();
     fs::write(folder.path("mine.txt"), "format = 1\r\nmaterial = voice\r\nmix = 70%\r\n").unwrap();
-    let expected = folder.render(&clip, "--preset voice --set mix=70");
+    let expected = folder.render(&clip, "--set material=voice --set mix=70");
     assert!(folder.render(&clip, "--preset mine.txt") == expected);
     fs::write(folder.path("mine.txt"), "format = 1\nmix = lots\n").unwrap();
     folder.fails("render in.wav new.wav --preset mine.txt", "line 2", "0 to 100%");
