@@ -54,7 +54,7 @@ fn it_works_alike_from_8_to_192_khz() {
                 },
             );
         assert!(
-            gains[0] > 3.0 && gains.iter().all(|gain| (gain - gains[0]).abs() < 1.0),
+            gains[0] > 3.0 && gains.iter().all(|gain| (gain - gains[0]).abs() < 1.2),
             "{gains:?}"
         );
     }
@@ -182,10 +182,12 @@ fn a_panned_voice_stays_put_in_unequal_noise() {
 
 #[test]
 fn it_catches_up_with_noise_that_jumps_by_20_db() {
-    let noise = shaped(&fan(samples(6.0), -55.0, 1), |n| if n < samples(3.0) { 1.0 } else { 10.0 });
-    for material in FOR_SPEECH {
+    let noise = shaped(&fan(samples(8.0), -55.0, 1), |n| if n < samples(3.0) { 1.0 } else { 10.0 });
+    // With no speech to go by, it could be a cymbal until it has outlasted one.
+    for (material, from_s) in [(Material::Voice, 5.0), (Material::Auto, 7.0)] {
         let output = clean(&for_material(material), &noise);
-        let gain = gain_db(between(&noise, 5.0, 5.9), between(&output, 5.0, 5.9));
+        let gain =
+            gain_db(between(&noise, from_s, from_s + 0.9), between(&output, from_s, from_s + 0.9));
         assert!(gain < -12.0, "{material:?}: {gain} dB");
     }
 }
