@@ -1,14 +1,12 @@
 # Waits for the editor, drags Reduction down by a quarter of its range, and closes the host's window.
 
-# One press may be lost. The click, on an empty spot, gives the window the focus.
-close() {
-    for _ in $(seq 20); do
-        xdotool mousemove --window "$editor" 108 28 click 1 sleep 0.2 key alt+F4 sleep 0.5 || break
-        xdotool search --onlyvisible --name '^Sordino$' >/dev/null || break
-    done
-}
-trap close EXIT
+# By its number, as wmctrl cannot read this host's title.
+trap 'wmctrl -l | while read -r window _; do wmctrl -i -c "$window"; done' EXIT
 
-editor=$(timeout 60 xdotool search --sync --onlyvisible --name '^Sordino$' | tail -n 1)
-xdotool sleep 2 mousemove --window "$editor" 108 200 sleep 0.5 mousedown 1 sleep 0.5
-xdotool mousemove --window "$editor" 108 260 sleep 0.5 mouseup 1 sleep 0.5
+# A search fails if any window is destroyed while it walks the tree, even with --sync.
+until editor=$(xdotool search --onlyvisible --name '^Sordino$' 2>/dev/null); do
+    ((SECONDS < 60))
+    sleep 0.2
+done
+xdotool sleep 3 mousemove --window "$editor" 108 200 sleep 1 mousedown 1 sleep 1
+xdotool mousemove --window "$editor" 108 260 sleep 1 mouseup 1 sleep 1

@@ -1,6 +1,5 @@
 """The built VST3 bundle in two real hosts, against `sordino render`."""
 
-import faulthandler
 import os
 import subprocess
 import sys
@@ -129,10 +128,7 @@ def test_a_real_drag_in_dawdreamer_changes_the_rendered_audio(render):
     engine.load_graph([(player, []), (plugin, ["audio"])])
 
     hand = subprocess.Popen(["bash", "-e", Path(__file__).with_name("drag.sh")])
-    # It returns when the window closes. If that never happens, the tests must still end.
-    faulthandler.dump_traceback_later(120, exit=True, file=sys.__stderr__)
     plugin.open_editor()
-    faulthandler.cancel_dump_traceback_later()
     assert hand.wait() == 0
 
     engine.render(4.1)

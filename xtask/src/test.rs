@@ -8,8 +8,9 @@ use crate::system::{self, cargo};
 use crate::{python, regression};
 
 const REQUIREMENTS: &str = "tests/vst3/requirements.txt";
-/// An encoder for the files that users bring, what the two VST3 hosts link to, and a window manager.
-const PACKAGES: [&str; 4] = ["ffmpeg", "libatomic1", "libglib2.0-0", "openbox"];
+/// An encoder for the files that users bring, what the two VST3 hosts link to, and a window manager
+/// with its remote control.
+const PACKAGES: [&str; 5] = ["ffmpeg", "libatomic1", "libglib2.0-0", "openbox", "wmctrl"];
 /// A sound server for the live host's tests, its tools, and ALSA's way to it.
 const SOUND: [&str; 3] = ["pulseaudio", "pulseaudio-utils", "libasound2-plugins"];
 
