@@ -70,10 +70,10 @@ pub fn muting(report: &mut Report) {
 
 pub fn memory(report: &mut Report) {
     println!("The memory of one stereo engine, whatever its settings");
-    for (rate, most) in [(48_000.0, 32.0), (96_000.0, 32.0), (192_000.0, 48.0)] {
+    for rate in [48_000.0, 96_000.0, 192_000.0] {
         let used = allocation_counter::measure(|| {
             drop(Engine::new(Config::new(rate, 2), &Settings::default()))
         });
-        report.check(&format!("at {rate} Hz"), used.bytes_max as f64 / 1e6, " MB", 0.0..=most);
+        report.check(&format!("at {rate} Hz"), used.bytes_max as f64 / 1e6, " MB", 0.0..=32.0);
     }
 }

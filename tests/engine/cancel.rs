@@ -158,6 +158,28 @@ fn it_finds_an_echo_up_to_half_a_second_late() {
 }
 
 #[test]
+fn a_late_echo_stays_cancelled_when_the_taps_move_and_a_side_wakes_in_a_freeze() {
+    let (scene, mut settings) = (Scene::new(|x| delayed(&in_room(x), 0.48)), settings());
+    let (mut output, mut engine) = (scene.input(), engine(1, &settings));
+    let right = add(&scene.reference, &delayed(&hiss(output.len(), -70.0, 4), 6.2));
+    // A length also sets how far ahead of the echo the taps begin.
+    let changes =
+        [(0.0, 65_536, false), (6.0, 8_192, true), (6.5, 8_192, false), (7.0, 40_000, false)];
+    let ends_s = changes.iter().skip(1).map(|change| change.0).chain([SECONDS]);
+    for ((start_s, length, freeze), end_s) in changes.into_iter().zip(ends_s) {
+        (settings.filter.adaptation.length, settings.filter.freeze) = (Some(length), freeze);
+        engine.set(&settings);
+        let part = samples(start_s)..samples(end_s);
+        let references = [&scene.reference[part.clone()], &right[part.clone()]];
+        engine.process(&mut [&mut output[part]], &references);
+    }
+    for start_s in [6.0, 6.5, 7.0] {
+        let removed = scene.removed_db(&output, start_s..start_s + 0.5);
+        assert!(removed > 15.0, "{removed} dB at {start_s} s");
+    }
+}
+
+#[test]
 fn it_follows_and_reports_a_drifting_clock() {
     for ppm in [-200.0, 40.0, 200.0] {
         let mut engine = canceller();

@@ -151,7 +151,7 @@ impl Kalman {
         for (path, reference) in self.paths.iter_mut().zip(references).filter(|(_, x)| x.is_live())
         {
             let mut spectra = reference.spectra(tile, partitions.start);
-            let weights = &mut path.tile(tile)[partitions.clone()];
+            let weights = path.tile(tile, &partitions);
             for (weight, &share) in weights.iter_mut().zip(&window.profile[partitions.start..]) {
                 let (x, p) = (Bins::load(simd, spectra.older()), load(simd, &weight[2]));
                 let w = Bins::load(simd, weight).add_product(x.conj() * p, pull) * turn;
@@ -174,7 +174,7 @@ impl Kalman {
             for (t, expected) in self.expected.iter_mut().enumerate() {
                 let (mut y, mut doubt) = (Bins::load(simd, expected), load(simd, &expected[2]));
                 let mut spectra = reference.spectra(t, partitions.start - ahead);
-                for weight in &path.tile(t)[partitions.clone()] {
+                for weight in path.tile(t, &partitions) {
                     let x = Bins::load(simd, spectra.older());
                     y = y.add_product(Bins::load(simd, weight), x);
                     doubt = load(simd, &weight[2]).mul_add(x.power(), doubt);

@@ -176,7 +176,7 @@ impl Learner {
             self.agile.update(simd, t, heard, prior, turn);
 
             for r in (0..2).filter(|&r| references[r].is_live()) {
-                let [steady, agile] = self.paths(r).map(|path| &mut path.tile(t)[partitions.clone()]);
+                let [steady, agile] = self.paths(r).map(|path| path.tile(t, &partitions));
                 if let Some(revision) = revision {
                     revision.apply(simd, steady, &window.profile[partitions.start..]);
                     revision.apply(simd, agile, &window.profile[partitions.start..]);
@@ -212,7 +212,7 @@ impl Learner {
     /// Constrains all of the steady filter, so that its taps are exactly what it plays.
     pub fn constrain_steady(&mut self, window: &Window, bench: &mut Bench) {
         let partitions = window.partitions();
-        for path in self.steady.paths.iter_mut().filter(|path| path.is_used()) {
+        for path in &mut self.steady.paths {
             for first in partitions.clone().step_by(RUN) {
                 path.constrain(first..partitions.end.min(first + RUN), window, bench);
             }

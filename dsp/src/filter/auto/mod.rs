@@ -59,13 +59,16 @@ struct Grid {
     tiles: usize,
     /// The partitions from lag 0 to the end of the longest, latest filter.
     partitions: usize,
+    /// The most of them that one filter touches.
+    span: usize,
 }
 
 impl Grid {
     fn new(simd: Level, rate: f32) -> Self {
         let block = (1 << (BLOCK_S * rate).log2().round() as u32).max(survey::CELLS);
         let partitions = ((MAX_ALIGNMENT_S * rate) as usize + MAX_LENGTH).div_ceil(block) + 1;
-        Self { simd, rate, block, tiles: block / LANES + 1, partitions }
+        let span = MAX_LENGTH.div_ceil(block) + 1;
+        Self { simd, rate, block, tiles: block / LANES + 1, partitions, span }
     }
 
     /// The samples in all partitions.
@@ -98,8 +101,8 @@ pub struct Canceller {
     steps: [f32; 2],
     freeze: bool,
     relearning: bool,
-    /// Whether the last block was.
-    wanted: bool,
+    /// Whether its last output was wanted.
+    was_wanted: bool,
     /// Whether the weights are frozen, and constrained for good.
     frozen: bool,
     /// Samples since the last block ended.
@@ -130,7 +133,7 @@ impl Canceller {
             steps: [OPTIMAL_STEP; 2],
             freeze: false,
             relearning: false,
-            wanted: false,
+            was_wanted: false,
             frozen: false,
             position: 0,
             heard: Heard { references, window: Window::new(grid, shape) },
@@ -207,10 +210,11 @@ impl Canceller {
         frames: usize,
         wanted: bool,
     ) {
-        if std::mem::replace(&mut self.wanted, wanted) && !wanted {
-            self.reset();
-        }
+        let was_wanted = std::mem::replace(&mut self.was_wanted, wanted);
         if !wanted {
+            if was_wanted {
+                self.reset();
+            }
             return;
         }
         let (mut start, quarter) = (0, self.grid.block / 4);

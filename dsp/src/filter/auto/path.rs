@@ -30,7 +30,7 @@ impl Bench {
 
 pub struct Path {
     grid: Grid,
-    /// Tile by tile, for every partition that a window could hold.
+    /// Tile by tile, from the first partition that is held.
     weights: Tiles<3>,
     /// The weight at each lag, as it was when it was last constrained.
     pub taps: Vec<f32>,
@@ -42,7 +42,7 @@ pub struct Path {
 
 impl Path {
     pub fn new(grid: Grid) -> Self {
-        let (weights, taps) = (Tiles::new(grid.tiles * grid.partitions), vec![0.0; grid.memory()]);
+        let (weights, taps) = (Tiles::new(grid.tiles * grid.span), vec![0.0; grid.memory()]);
         Self { grid, weights, taps, held: 0..0, opened: 0..0 }
     }
 
@@ -51,18 +51,28 @@ impl Path {
         !self.held.is_empty()
     }
 
-    /// One tile's weights, for every partition.
+    /// One tile's weights for these partitions of the window, or none if it is not used.
     #[inline(always)]
-    pub fn tile(&mut self, tile: usize) -> &mut [Weight] {
-        &mut self.weights[tile * self.grid.partitions..][..self.grid.partitions]
+    pub fn tile(&mut self, tile: usize, partitions: &Range<usize>) -> &mut [Weight] {
+        let held = &mut self.weights[tile * self.grid.span..][..self.held.len()];
+        held.get_mut(places(partitions, &self.held)).unwrap_or_default()
     }
 
     /// Forgets all but these partitions.
     pub fn crop(&mut self, partitions: Range<usize>) {
-        let Grid { block, tiles, .. } = self.grid;
+        let Grid { block, span, .. } = self.grid;
         let held = std::mem::replace(&mut self.held, partitions.clone());
+        if held == partitions {
+            return;
+        }
+        let kept = held.start.max(partitions.start)..held.end.min(partitions.end);
+        let (from, to) = (places(&kept, &held), places(&kept, &partitions));
+        for weights in self.weights.chunks_exact_mut(span) {
+            weights.copy_within(from.clone(), to.start);
+            weights[..to.start].fill([[0.0; LANES]; 3]);
+            weights[to.end..partitions.len()].fill([[0.0; LANES]; 3]);
+        }
         for p in held.filter(|p| !partitions.contains(p)) {
-            (0..tiles).for_each(|t| self.tile(t)[p] = [[0.0; LANES]; 3]);
             self.taps[p * block..][..block].fill(0.0);
         }
         self.opened = self.opened.start.max(partitions.start)..self.opened.end.min(partitions.end);
@@ -77,8 +87,8 @@ impl Path {
     pub fn open(&mut self, window: &Window, prior: &[Lanes]) {
         let opened = std::mem::replace(&mut self.opened, self.held.clone());
         for p in self.held.clone().filter(|p| !opened.contains(p)) {
-            for (t, prior) in prior.iter().enumerate() {
-                self.tile(t)[p][2] = prior.map(|power| power * window.profile[p]);
+            for (weights, prior) in self.weights.chunks_exact_mut(self.grid.span).zip(prior) {
+                weights[p - self.held.start][2] = prior.map(|power| power * window.profile[p]);
             }
         }
     }
@@ -116,6 +126,9 @@ impl Path {
         window: &Window,
         Bench { transform, taps }: &mut Bench,
     ) {
+        if !self.is_used() {
+            return;
+        }
         let block = self.grid.block;
         let taps = &mut taps[..(run.len() + 2) * block];
         taps.fill(0.0);
@@ -146,8 +159,9 @@ impl Path {
         transform.frame[self.grid.block..].fill(0.0);
         transform.forward();
         dispatch!(self.grid.simd, simd => {
-            for (t, weights) in self.weights.chunks_exact_mut(self.grid.partitions).enumerate() {
-                (Bins::load(simd, &weights[p]) * kept + transform.get(simd, t)).store(&mut weights[p]);
+            for (t, weights) in self.weights.chunks_exact_mut(self.grid.span).enumerate() {
+                let weight = &mut weights[p - self.held.start];
+                (Bins::load(simd, weight) * kept + transform.get(simd, t)).store(weight);
             }
         });
     }
@@ -155,12 +169,21 @@ impl Path {
     /// Puts partition `p` in the frame.
     fn unpack(&self, p: usize, transform: &mut Transform) {
         dispatch!(self.grid.simd, simd => {
-            for (t, weights) in self.weights.chunks_exact(self.grid.partitions).enumerate() {
-                transform.set(t, Bins::load(simd, &weights[p]));
+            for (t, weights) in self.weights.chunks_exact(self.grid.span).enumerate() {
+                transform.set(t, Bins::load(simd, &weights[p - self.held.start]));
             }
         });
         transform.inverse();
     }
+}
+
+/// Where these `partitions` lie among those that are `held`.
+#[inline(always)]
+fn places(partitions: &Range<usize>, held: &Range<usize>) -> Range<usize> {
+    if partitions.is_empty() {
+        return 0..0;
+    }
+    partitions.start - held.start..partitions.end - held.start
 }
 
 /// Adds a partition's `frame` to its own taps, in the middle of `taps`, and to its neighbours'.
