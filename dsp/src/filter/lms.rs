@@ -79,7 +79,7 @@ impl Lms {
     ) -> Chunk {
         let (lanes, shape) = (S::f32s::LEN, self.weights.shape());
         let (mut w, mut steps) = (self.weights.shared, self.steps);
-        let mut overlap = self.overlap.begin(simd, x, shape.free);
+        let mut products = self.overlap.begin(simd, x, shape.free);
 
         // Lane d holds what the free weights leave of sample n + d.
         let zero = S::f32s::splat(simd, 0.0);
@@ -91,8 +91,8 @@ impl Lms {
 
         let (mut next, mut peak, mut mu_e) = (ahead[0][0], 0.0, [0.0; MAX_CHUNK]);
         for n in 0..x.frames.min(MAX_CHUNK) {
-            overlap.advance(simd, n);
-            let energy = overlap.products[0][0];
+            self.overlap.advance(simd, &mut products, n);
+            let energy = products[0][0];
             peak = if energy > peak { energy } else { peak };
 
             let mut e = next;
@@ -103,9 +103,9 @@ impl Lms {
             (signal[n], mu_e[n]) = (e, mu);
 
             // Every sample waits for `next`, so it takes a short cut past the vectors.
-            next = ahead[0][1] - mu * overlap.products[0][1] * e;
+            next = ahead[0][1] - mu * products[0][1] * e;
             let update = S::f32s::splat(simd, -mu * e);
-            for (vector, product) in ahead.iter_mut().zip(overlap.products) {
+            for (vector, product) in ahead.iter_mut().zip(products) {
                 *vector = update.mul_add(product, *vector);
             }
             for v in 0..VECTORS {
@@ -113,7 +113,7 @@ impl Lms {
             }
         }
 
-        self.overlap.end::<S>(overlap.products, peak);
+        self.overlap.end::<S>(products, peak);
         (self.weights.shared, self.steps) = (audible(w), steps);
         mu_e.iter_mut().zip(signal).for_each(|(mu, e)| *mu *= audible(*e));
         mu_e

@@ -22,33 +22,40 @@ pub struct Overlap {
     life: usize,
     /// The most that x(n)·x(n) has been since.
     peak: f32,
+    entering: Padded,
+    /// Negated.
+    leaving: Padded,
 }
 
 /// A chunk's samples between two chunks of zeros, so that no product reads the future.
 struct Padded([f32; 3 * MAX_CHUNK]);
 
 impl Padded {
+    /// Takes the chunk that lies `lag` samples back.
     #[inline(always)]
-    fn new(samples: &[f32], frames: usize, sign: f32) -> Self {
-        let mut padded = [0.0; 3 * MAX_CHUNK];
-        for (i, (out, x)) in padded[MAX_CHUNK..].iter_mut().zip(&samples[..MAX_CHUNK]).enumerate() {
-            *out = if i < frames { sign * x } else { 0.0 };
+    fn fill<S: Simd>(&mut self, simd: S, x: Input, lag: usize, sign: f32) {
+        let (lanes, zero) = (S::f32s::LEN, S::f32s::splat(simd, 0.0));
+        for start in (0..VECTORS).map(|v| v * lanes) {
+            let places = S::f32s::from_fn(simd, |lane| (start + lane) as f32);
+            let samples = S::f32s::from_slice(simd, &x.at_lag(lag)[start..][..lanes]) * sign;
+            let own = places.simd_lt(x.frames as f32).select(samples, zero);
+            own.store_slice(&mut self.0[MAX_CHUNK + start..][..lanes]);
         }
-        Self(padded)
     }
 }
 
 /// The products as they slide through one chunk.
-pub struct Slide<S: Simd> {
-    entering: Padded,
-    /// Negated.
-    leaving: Padded,
-    pub products: [S::f32s; VECTORS],
-}
+pub type Products<S> = [<S as Simd>::f32s; VECTORS];
 
 impl Overlap {
     pub fn new() -> Self {
-        Self { products: [0.0; MAX_CHUNK], life: 0, peak: 0.0 }
+        Self {
+            products: [0.0; MAX_CHUNK],
+            life: 0,
+            peak: 0.0,
+            entering: Padded([0.0; _]),
+            leaving: Padded([0.0; _]),
+        }
     }
 
     /// Must be called when the input jumps or K changes.
@@ -58,7 +65,7 @@ impl Overlap {
 
     /// Starts on a chunk, for a filter with `free` taps.
     #[inline(always)]
-    pub fn begin<S: Simd>(&mut self, simd: S, x: Input, free: usize) -> Slide<S> {
+    pub fn begin<S: Simd>(&mut self, simd: S, x: Input, free: usize) -> Products<S> {
         let (lanes, lags) = (S::f32s::LEN, VECTORS * S::f32s::LEN);
         if self.life < x.frames || self.products[0] < FALL * self.peak {
             self.rebuild(simd, x, free);
@@ -66,9 +73,9 @@ impl Overlap {
         self.life -= x.frames;
 
         // From x(-1 - d)·x(-1) to x(-1)·x(-1 + d), with the chunk starting at 0.
-        let entering = Padded::new(x.at_lag(0), x.frames, 1.0);
-        let leaving = Padded::new(x.at_lag(free), x.frames, -1.0);
-        for (lag, chunk) in [(0, &entering), (free, &leaving)] {
+        self.entering.fill(simd, x, 0, 1.0);
+        self.leaving.fill(simd, x, free, -1.0);
+        for (lag, chunk) in [(0, &self.entering), (free, &self.leaving)] {
             let before = &x.at_lag(lag + lags)[..lags];
             correlate::<S, VECTORS, VECTORS>(
                 simd,
@@ -81,12 +88,12 @@ impl Overlap {
         for (v, vector) in products.iter_mut().enumerate() {
             *vector = S::f32s::from_slice(simd, &self.products[v * lanes..][..lanes]);
         }
-        Slide { entering, leaving, products }
+        products
     }
 
     /// Keeps the products of a chunk that has slid to its end, where its energy peaked at `peak`.
     #[inline(always)]
-    pub fn end<S: Simd>(&mut self, products: [S::f32s; VECTORS], peak: f32) {
+    pub fn end<S: Simd>(&mut self, products: Products<S>, peak: f32) {
         for (vector, out) in products.iter().zip(self.products.chunks_exact_mut(S::f32s::LEN)) {
             vector.store_slice(out);
         }
@@ -110,20 +117,18 @@ impl Overlap {
         self.life = LAPS * free.max(4 * MAX_CHUNK);
         self.peak = self.products[0];
     }
-}
 
-impl<S: Simd> Slide<S> {
     /// Moves on to sample `n` of the chunk. Lane d is then x(n)·x(n + d), or, where n + d is past the
     /// chunk's end, the last such product that is not.
     #[inline(always)]
-    pub fn advance(&mut self, simd: S, n: usize) {
+    pub fn advance<S: Simd>(&self, simd: S, products: &mut Products<S>, n: usize) {
         let (lanes, start) = (S::f32s::LEN, MAX_CHUNK + n % MAX_CHUNK);
         let (entering, leaving) = (&self.entering.0[start..], &self.leaving.0[start..]);
         let (new, old) = (S::f32s::splat(simd, entering[0]), S::f32s::splat(simd, -leaving[0]));
-        for v in 0..VECTORS {
+        for (v, product) in products.iter_mut().enumerate() {
             let gained = new * S::f32s::from_slice(simd, &entering[v * lanes..][..lanes]);
             let lost = S::f32s::from_slice(simd, &leaving[v * lanes..][..lanes]);
-            self.products[v] += old.mul_add(lost, gained);
+            *product += old.mul_add(lost, gained);
         }
     }
 }

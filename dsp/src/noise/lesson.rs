@@ -14,10 +14,10 @@ pub fn guide_features(signal: &[f32], mut take: impl FnMut(&[f32])) {
     for hop in signal.chunks_exact(stage.hop) {
         stage.inputs[0].push(hop);
         let (frame, gain) = dispatch!(stage.simd, _ => {
-                    let power = stage.analyse();
-                    stage.learn(&power);
-        (stage.features(&power), stage.gain.next(&power, &stage.tracker.noise(), 1.0))
-                });
+            let power = stage.analyse();
+            stage.learn(&power);
+            (stage.features(&power), stage.gain.next(&power, &stage.tracker.noise(), 1.0))
+        });
         take(frame.as_flattened());
         take(&hints(&gain));
     }
