@@ -156,6 +156,15 @@ impl Host for InHost {
         }
     }
 
+    fn chose_steps(&self, mut settings: Settings) {
+        let (fixed, steps) = filter_steps(&mut settings);
+        for (step, chosen) in steps.into_iter().zip(&self.params.chosen_steps) {
+            if step.is_some() {
+                chosen.choose(*step, fixed);
+            }
+        }
+    }
+
     fn end(&self, parameter: &Parameter) {
         unsafe { self.context.raw_end_set_parameter(self.pointer(parameter)) }
     }

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, Painter, Rect, Response, Role, Shape, Stroke, Ui, Ve
 
 use super::edits::Edits;
 use super::hand;
-use super::meaning::{in_force, parameter, text, title, why_idle};
+use super::meaning::{in_force, text, title, why_idle};
 use super::theme::*;
 use super::widgets::{clickable, face, focus_ring, paint_button};
 use crate::parameters::{Kind, Parameter};
@@ -139,10 +139,7 @@ fn choices(
             if chosen { TEXT } else { QUIET },
         );
         if response.clicked() && !chosen {
-            // A step means something else under another rule.
-            let steps = ["filter.step", "filter.shared_step"].map(|id| (self::parameter(id), None));
-            let steps = steps.into_iter().filter(|_| parameter.id == "filter.rule");
-            edits.set_all(steps.chain([(parameter, value)]));
+            edits.set(parameter, value);
         }
         explain(&response, edits, parameter, "");
     }

@@ -2,8 +2,10 @@
 
 use sordino_dsp::Settings;
 
+use super::meaning::parameter;
 use crate::parameters::{Parameter, Value};
-use crate::saved;
+
+const STEPS: [&str; 2] = ["filter.step", "filter.shared_step"];
 
 /// Whoever owns the parameters: a plugin host, or the app.
 pub trait Host {
@@ -13,6 +15,8 @@ pub trait Host {
     fn begin(&self, _parameter: &Parameter) {}
     /// It is always called within a gesture.
     fn set(&self, parameter: &Parameter, value: Value);
+    /// The steps in these settings have just been sent, and are meant for the rule in them.
+    fn chose_steps(&self, _settings: Settings) {}
     /// The gesture is over.
     fn end(&self, _parameter: &Parameter) {}
 }
@@ -70,24 +74,19 @@ impl<'a> Edits<'a> {
     }
 
     /// Gestures that overlap, which hosts take as one step. Values that stay as they are, are left out.
+    ///
+    /// A step means something else under another rule, so a new rule comes with both steps: those
+    /// given, or `auto`. They are always sent, as one that looks like `auto` may be lying dormant.
     pub fn set_all(&mut self, values: impl IntoIterator<Item = (&'static Parameter, Value)>) {
-        self.send_all(values.into_iter().filter(|&(p, value)| self.get(p) != value).collect());
-    }
+        let mut changes: Vec<_> = values.into_iter().collect();
+        let given = |id| changes.iter().find(|(p, _)| p.id == id).map(|&(_, value)| value);
+        let steps = STEPS.map(|id| (parameter(id), given(id).flatten()));
+        changes.retain(|&(p, value)| self.get(p) != value);
+        if changes.iter().any(|(p, _)| p.id == "filter.rule") {
+            changes.retain(|(p, _)| !STEPS.contains(&p.id));
+            changes.extend(steps);
+        }
 
-    /// Takes on a preset. A step that only looks like `auto`, because it was set under another rule,
-    /// would wake with that rule. So with a new rule, the steps are sent whatever they are.
-    pub fn load(&mut self, preset: &Settings) {
-        let is_new_rule = preset.filter.rule != self.settings.filter.rule;
-        let is_step = |p: &Parameter| matches!(p.id, "filter.step" | "filter.shared_step");
-        let values = saved::parameters().map(|p| (p, (p.get)(preset)));
-        self.send_all(
-            values
-                .filter(|&(p, value)| self.get(p) != value || is_new_rule && is_step(p))
-                .collect(),
-        );
-    }
-
-    fn send_all(&mut self, changes: Vec<(&'static Parameter, Value)>) {
         self.end_gesture();
         changes.iter().for_each(|(parameter, _)| self.host.begin(parameter));
         changes.iter().for_each(|&(parameter, value)| self.send(parameter, value));
@@ -130,6 +129,9 @@ impl<'a> Edits<'a> {
     fn send(&mut self, parameter: &Parameter, value: Value) {
         self.host.set(parameter, value);
         (parameter.set)(&mut self.settings, value);
+        if STEPS.contains(&parameter.id) {
+            self.host.chose_steps(self.settings);
+        }
     }
 
     fn end_gesture(&mut self) {

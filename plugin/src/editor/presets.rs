@@ -55,7 +55,7 @@ impl Presets {
             let Entry { label, settings, .. } = &self.entries[index];
             self.chosen = label.clone();
             match settings {
-                Ok(settings) => edits.load(settings),
+                Ok(preset) => edits.set_all(saved::parameters().map(|p| (p, (p.get)(preset)))),
                 Err(why) => self.dialog = Some(Dialog::Refusal(why.clone())),
             }
         }

@@ -68,7 +68,11 @@ fn every_switch_and_choice_is_one_click_and_one_gesture() {
         let mut rig = rig_for(parameter);
         for (label, value) in clicks {
             rig.click(&label);
-            rig.assert_one_gesture(id);
+            if id == "filter.rule" {
+                assert_eq!(rig.told().len(), 9, "both steps go with it");
+            } else {
+                rig.assert_one_gesture(id);
+            }
             assert_eq!(rig.get(id), Some(value), "{label}");
         }
     }
@@ -244,6 +248,20 @@ fn a_preset_does_not_wake_a_step_that_was_set_under_its_rule() {
     rig.harness.run_steps(3);
     rig.click("Voice");
     assert_eq!(rig.get("filter.step"), None);
+}
+
+#[test]
+fn a_presets_step_holds_though_the_same_was_set_under_another_rule() {
+    let (folder, sets) = (tempfile::tempdir().unwrap(), ["filter.rule=fixed", "filter.step=0.01"]);
+    let preset = Rig::new(Page::Spectrum, &sets).host.settings();
+    Shelf(folder.path().into()).save("Lab", &preset).unwrap();
+
+    let mut rig = Rig::new(Page::Spectrum, &sets[1..]);
+    rig.harness.state_mut().presets = Presets::new(Shelf(folder.path().into()));
+    rig.click("Preset");
+    rig.harness.run_steps(3);
+    rig.click("Lab");
+    assert_eq!(rig.host.settings(), preset);
 }
 
 #[test]
