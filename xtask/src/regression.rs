@@ -11,30 +11,28 @@ const ALGORITHMS: [&str; 3] = ["lms", "wslms", "pws"];
 /// Instruction sets round differently, but never by this much.
 const TOLERANCE_DB: f32 = 0.15;
 
-/// For speech, with the guide off, where the filter alone decides.
-const UNGUIDED: &str = "unguided";
-
-/// A scene, a preset, L, and the SDR gained with each algorithm. Raise it when a change does better.
-const RECORDS_DB: [(&str, &str, &str, [f32; 3]); 19] = [
-    ("steady noise", UNGUIDED, "0.1s", [5.94, 5.99, 5.94]),
-    ("steady noise", UNGUIDED, "auto", [5.98, 6.02, 6.10]),
-    ("steady noise", UNGUIDED, "2s", [6.06, 6.08, 6.05]),
-    ("pulsing noise", UNGUIDED, "0.1s", [5.12, 4.64, 5.12]),
-    ("pulsing noise", UNGUIDED, "auto", [6.51, 5.62, 6.11]),
-    ("pulsing noise", UNGUIDED, "2s", [6.44, 5.73, 6.39]),
-    ("rising noise", UNGUIDED, "0.1s", [7.43, 7.46, 7.43]),
-    ("rising noise", UNGUIDED, "auto", [7.57, 7.59, 7.58]),
-    ("rising noise", UNGUIDED, "2s", [6.56, 5.78, 5.67]),
-    ("steady noise", "voice", "auto", [6.97, 6.99, 7.04]),
-    ("pulsing noise", "voice", "auto", [7.34, 6.98, 7.09]),
-    ("rising noise", "voice", "auto", [8.11, 8.12, 8.14]),
-    ("clatter", "voice", "auto", [9.76, 9.77, 9.78]),
-    ("steady noise", "default", "auto", [6.20, 6.22, 6.24]),
-    ("hiss", "voice", "auto", [10.59, 10.60, 10.61]),
-    ("chords in hiss", "music", "auto", [7.08, 7.08, 7.08]),
-    ("chords in hiss", "default", "auto", [8.27, 8.27, 8.27]),
-    ("hum", "hum", "auto", [10.53, 10.53, 10.53]),
-    ("bleed", "reference", "40ms", [17.28, 6.66, 17.28]),
+/// A scene, a preset, the guide, L, and the SDR gained with each algorithm. Raise it when a change
+/// does better.
+const RECORDS_DB: [(&str, &str, &str, &str, [f32; 3]); 19] = [
+    ("steady noise", "voice", "off", "0.1s", [5.94, 5.99, 5.94]),
+    ("steady noise", "voice", "off", "auto", [5.98, 6.02, 6.10]),
+    ("steady noise", "voice", "off", "2s", [6.06, 6.08, 6.05]),
+    ("pulsing noise", "voice", "off", "0.1s", [5.12, 4.64, 5.12]),
+    ("pulsing noise", "voice", "off", "auto", [6.51, 5.62, 6.11]),
+    ("pulsing noise", "voice", "off", "2s", [6.44, 5.73, 6.39]),
+    ("rising noise", "voice", "off", "0.1s", [7.43, 7.46, 7.43]),
+    ("rising noise", "voice", "off", "auto", [7.57, 7.59, 7.58]),
+    ("rising noise", "voice", "off", "2s", [6.56, 5.78, 5.67]),
+    ("steady noise", "voice", "on", "auto", [6.97, 6.99, 7.04]),
+    ("pulsing noise", "voice", "on", "auto", [7.34, 6.98, 7.09]),
+    ("rising noise", "voice", "on", "auto", [8.11, 8.12, 8.14]),
+    ("clatter", "voice", "on", "auto", [9.76, 9.77, 9.78]),
+    ("steady noise", "default", "on", "auto", [6.20, 6.22, 6.24]),
+    ("hiss", "voice", "on", "auto", [10.59, 10.60, 10.61]),
+    ("chords in hiss", "music", "on", "auto", [7.08, 7.08, 7.08]),
+    ("chords in hiss", "default", "on", "auto", [8.27, 8.27, 8.27]),
+    ("hum", "hum", "on", "auto", [10.53, 10.53, 10.53]),
+    ("bleed", "reference", "on", "40ms", [17.28, 6.66, 17.28]),
 ];
 
 /// The wanted signal, the unwanted one, and any reference.
@@ -62,34 +60,25 @@ fn scene(name: &str) -> (Vec<f32>, Vec<f32>, Vec<Vec<f32>>) {
 
 pub fn run() -> Result<()> {
     println!(
-        "{:<16}{:<11}{:<6}{:>8}{:>8}{:>8}",
-        "SDR gained, dB", "preset", "L", "lms", "wslms", "pws"
+        "{:<16}{:<11}{:<7}{:<6}{:>8}{:>8}{:>8}",
+        "SDR gained, dB", "preset", "guide", "L", "lms", "wslms", "pws"
     );
     let mut drops = vec![];
-    for (name, preset, length, records_db) in RECORDS_DB {
+    for (name, preset, guide, length, records_db) in RECORDS_DB {
         let (wanted, unwanted, reference) = scene(name);
         let input = [add(&wanted, &unwanted)];
         let stage = if reference.is_empty() { "noise" } else { "filter" };
-        print!("{name:<16}{preset:<11}{length:<6}");
+        print!("{name:<16}{preset:<11}{guide:<7}{length:<6}");
         for (algorithm, record) in ALGORITHMS.into_iter().zip(records_db) {
-            let sets =
-                [format!("{stage}.algorithm={algorithm}"), format!("{stage}.length={length}")];
-            let output = match preset {
-                UNGUIDED => files::render(
-                    &input,
-                    &[],
-                    "default",
-                    &[&sets[0], &sets[1], "material=voice", "noise.guide=off"],
-                ),
-                _ => files::render(&input, &reference, preset, &[&sets[0], &sets[1]]),
-            };
+            let sets = format!(
+                "{stage}.algorithm={algorithm} {stage}.length={length} noise.guide={guide}"
+            );
+            let output =
+                files::render(&input, &reference, preset, &Vec::from_iter(sets.split(' ')));
             let gain = sdr_db(&wanted, &output[0]) - sdr_db(&wanted, &input[0]);
             print!("{gain:>8.2}");
             if gain.is_nan() || gain < record - TOLERANCE_DB {
-                drops.push(format!(
-                    "{name} ({preset}, {}): {gain:.2} dB, down from {record}",
-                    sets.join(", ")
-                ));
+                drops.push(format!("{name} ({preset}, {sets}): {gain:.2} dB, down from {record}"));
             }
         }
         println!();
