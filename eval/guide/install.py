@@ -13,7 +13,6 @@ from . import stage
 from .corpus import RATE
 from .network import Network
 
-WEIGHTS = Path("dsp/src/noise/guide/weights.bin")
 INPUT, OUTPUT = "assets/noisy.wav", "tests/engine/guided.wav"
 SAMPLES = 3 * RATE // 2
 
@@ -21,8 +20,8 @@ SAMPLES = 3 * RATE // 2
 def main(checkpoint: str, program: str = "target/release/examples/features") -> None:
     network = Network()
     network.load_state_dict(torch.load(checkpoint, "cpu"))
-    WEIGHTS.write_bytes(network.export())
-    network.to(torch.bfloat16).float()
+    network.to_engine()
+    network.from_engine()
 
     x = soundfile.read(INPUT, SAMPLES, dtype="float32")[0]
     features = stage.Features(Path(program)).of(x).float()

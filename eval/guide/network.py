@@ -1,5 +1,6 @@
 """The network. `dsp/src/noise/guide/network.rs` runs the same one, a frame at a time."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -8,6 +9,8 @@ BANDS, FEATURES = 192, 5
 LANES, TOKENS, TOKEN_BANDS = 16, 3, 4
 TOKEN, LANE, SUMMARY, WHOLE, ADVICE = 32, 48, 8, 128, 16
 MATERIALS = 3
+# Little-endian bfloat16s.
+WEIGHTS = "dsp/src/noise/guide/weights.bin"
 
 State = tuple[Tensor, Tensor, Tensor]
 
@@ -69,8 +72,8 @@ class Network(nn.Module):
         bands = bands.unflatten(-1, (TOKEN_BANDS, 2)).flatten(2, 3)
         return bands, self.material(whole)[..., :MATERIALS], (first, last[0], second)
 
-    def export(self) -> bytes:
-        """Little-endian bfloat16s in the order that Rust reads them, each matrix input by input."""
+    def parts(self) -> list[Tensor]:
+        """The weights in the order that Rust reads them, each matrix input by input."""
 
         def cell(gru: nn.GRU) -> list[Tensor]:
             return [gru.weight_ih_l0.T, gru.bias_ih_l0, gru.weight_hh_l0.T, gru.bias_hh_l0]
@@ -81,6 +84,14 @@ class Network(nn.Module):
         parts = [self.embed.weight.T, self.token_place, self.gather.weight.T, self.lane_place]
         parts += cell(self.first) + layer(self.summarise) + cell(self.whole)
         parts += layer(self.advise) + layer(self.material) + cell(self.second)
-        parts += [*layer(self.scatter), self.mix.weight.T, *layer(self.out)]
-        flat = torch.cat([part.detach().flatten() for part in parts]).to(torch.bfloat16)
-        return bytes(flat.view(torch.int16).cpu().numpy().astype("<i2").tobytes())
+        return [*parts, *layer(self.scatter), self.mix.weight.T, *layer(self.out)]
+
+    def to_engine(self) -> None:
+        flat = torch.cat([part.detach().flatten() for part in self.parts()]).to(torch.bfloat16)
+        flat.view(torch.int16).cpu().numpy().astype("<i2").tofile(WEIGHTS)
+
+    def from_engine(self) -> None:
+        flat = torch.from_numpy(np.fromfile(WEIGHTS, "<i2")).view(torch.bfloat16)
+        parts = self.parts()
+        for part, values in zip(parts, flat.split([part.numel() for part in parts]), strict=True):
+            part.detach().copy_(values.view(part.shape))

@@ -7,9 +7,11 @@ import argparse
 import os
 import random
 import subprocess
+import threading
 import time
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from pathlib import Path
 
 import torch
@@ -30,9 +32,11 @@ MUSIC_WORTH = 0.1
 # Noise need not go further down than this. Asking for silence costs quiet speech.
 NOISE_LEFT = 0.015
 LEARNING_RATE = 2e-3
-# Mixing is slower than learning, so each scene is used a few times, far apart.
-REPLAYED_SCENES, FRESH_ONE_IN = 1024, 4
-VALIDATION_BATCHES = 6
+# Mixing is slower than learning, so each scene is used a few times, far apart. One takes 4 MB.
+REPLAYED_SCENES = 6144 if DEVICE.type == "cuda" else 1024
+# A step's scenes come from this many batches, each with an excerpt of its own.
+PARTS = 8
+VALIDATION_BATCHES, VALIDATION_BATCH = 14, 16
 CHECKPOINTS = 20
 
 Example = tuple[Tensor, Tensor, Tensor, Tensor]
@@ -57,6 +61,14 @@ class Examples(IterableDataset):
         workers = max(1, len(os.sched_getaffinity(0)) - 2)
         loader = DataLoader(self, size, num_workers=workers, pin_memory=DEVICE.type == "cuda")
         return ([x.to(DEVICE, non_blocking=True) for x in batch] for batch in loader)
+
+
+def replayed(fresh: Iterator[list[Tensor]], size: int) -> deque[list[Tensor]]:
+    """The latest batches, which go on being replaced as fast as they can be mixed."""
+    latest = deque(islice(fresh, 4 * PARTS), REPLAYED_SCENES // size)
+    while_training = takewhile(lambda _: threading.main_thread().is_alive(), fresh)
+    threading.Thread(target=latest.extend, args=[while_training]).start()
+    return latest
 
 
 def excerpt(batch: list[Tensor], seconds: int, rng: random.Random) -> list[Tensor]:
@@ -109,6 +121,8 @@ def train(args: argparse.Namespace) -> None:
     torch.manual_seed(args.seed)
     torch.set_float32_matmul_precision("high")
     network = Network().to(DEVICE)
+    if args.refine:
+        network.from_engine()
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
     steppers = optimisers(network)
     kept = [network, average, *steppers]
@@ -119,11 +133,11 @@ def train(args: argparse.Namespace) -> None:
             part.load_state_dict(saved)
 
     training, held_out = corpus.read(args.corpus)
-    unseen = Examples(held_out, args.features, [0]).batches(args.batch)
-    validation = [next(unseen) for _ in range(VALIDATION_BATCHES)]
+    unseen = Examples(held_out, args.features, [0]).batches(VALIDATION_BATCH)
+    validation = list(islice(unseen, VALIDATION_BATCHES))
     del unseen
-    fresh = Examples(training, args.features, [args.seed, step]).batches(args.batch // FRESH_ONE_IN)
-    replay: deque[list[Tensor]] = deque(maxlen=REPLAYED_SCENES * FRESH_ONE_IN // args.batch)
+    size = args.batch // PARTS
+    replay = replayed(Examples(training, args.features, [args.seed, step]).batches(size), size)
     rng, state = random.Random(args.seed + step), network.at_rest(args.batch)
     # Half of the scenes start where another ended, so that the state stays sound for hours.
     goes_on = (torch.arange(args.batch, device=DEVICE) % 2).float()
@@ -132,9 +146,7 @@ def train(args: argparse.Namespace) -> None:
         started = time.monotonic() - spent_s
         until = min(spent_s + 60 * args.minutes / CHECKPOINTS, 60 * args.minutes)
         while (spent_s := time.monotonic() - started) < until:
-            replay.append(next(fresh))
-            parts = [replay[-1], *rng.choices(replay, k=FRESH_ONE_IN - 1)]
-            parts = [excerpt(part, args.seconds, rng) for part in parts]
+            parts = [excerpt(part, args.seconds, rng) for part in rng.choices(replay, k=PARTS)]
             batch = [torch.cat(column) for column in zip(*parts, strict=True)]
             first, whole, second = ((x.detach().movedim(0, -1) * goes_on) for x in state)
             state = tuple(x.movedim(-1, 0) for x in (first, whole, second))
@@ -150,7 +162,7 @@ def train(args: argparse.Namespace) -> None:
             average.update_parameters(network)
 
         with torch.no_grad():
-            rest = network.at_rest(args.batch)
+            rest = network.at_rest(VALIDATION_BATCH)
             scores = torch.stack([judge(average.module, b, rest)[1] for b in validation]).mean(0)
         print(f"{spent_s:.0f} s, step {step}:", *(f"{x:.3f}" for x in scores), flush=True)
         if scores[0] < best:
@@ -165,8 +177,9 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, nargs="+", help="folders of recordings")
     parser.add_argument("--out", type=Path, default=Path("target/guide"))
     parser.add_argument("--minutes", type=float, default=240, help="how long to train in all")
-    parser.add_argument("--batch", type=int, default=32, help="scenes a step, a multiple of 4")
+    parser.add_argument("--batch", type=int, default=32, help="scenes a step, a multiple of 8")
     parser.add_argument("--seconds", type=int, default=SECONDS, help="of each scene, a step")
+    parser.add_argument("--refine", action="store_true", help="start from the engine's weights")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--features", type=Path, help="the features example, if already built")
     args = parser.parse_args()
