@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
+from scipy import fft, signal
 
 from .corpus import RATE, Corpus, Signal, unit
 
@@ -85,7 +85,7 @@ class Studio:
 
     def noise(self, material: int) -> Signal:
         sources = [self.recorded, self.synthetic, self.babble, self.clatter]
-        odds = [0.5, 0.5, 0, 0] if material == MUSIC else [0.54, 0.17, 0.16, 0.13]
+        odds = [0.5, 0.5, 0, 0] if material == MUSIC else [0.45, 0.13, 0.17, 0.25]
         x = sources[self.rng.choice(4, p=odds)]()
         for _ in range(self.rng.choice([0, 0, 1, 1, 2])):
             x = x + sources[self.rng.choice(4, p=odds)]() * self.gain(-20, 0)
@@ -96,20 +96,43 @@ class Studio:
     def recorded(self) -> Signal:
         length = self.at_speed(np.exp(self.rng.normal(0, 0.22)))
         clips = self.some(self.corpus["noise"].draw(self.rng), self.rng.choice([1, 8]))
-        x = self.sequence(clips, length, gap_s=self.rng.choice([0, 0, 0.3]), spread_db=3)
+        x = self.sequence(clips, length, gap_s=self.rng.choice([0, 0, 0.3, 1.5]), spread_db=3)
         return self.colour(fft.rfft(x[::-1] if self.chance(0.1) else x), spread_db=6, room=0.4)
 
     def clatter(self) -> Signal:
-        """Strikes in quick succession: the loudest moments of recordings, or bursts of noise."""
-        length = round(RATE * self.gain(-30, -14))
+        """Strikes, from keys in quick succession to a door now and then."""
+        length = round(RATE * self.gain(-30, 2))
+        kind = [self.recorded_strikes, self.thuds, self.rings][
+            self.rng.choice(3, p=[0.5, 0.25, 0.25])
+        ]
         fade = np.exp(-np.linspace(0, self.rng.uniform(3, 12), length, dtype=np.float32))
-        strikes, is_recorded = [], self.chance(0.7)
-        for clip in self.some(self.corpus["noise"].draw(self.rng), 4):
-            start = max(0, int(np.abs(clip[: 4 * RATE]).argmax()) - 96)
-            strike = clip[start:][:length] if is_recorded else self.white(length).real
-            strikes.append(unit(strike * fade[: len(strike)]))
-        x = self.sequence(strikes, LENGTH, gap_s=self.rng.uniform(0.03, 0.3), spread_db=6)
-        return self.colour(fft.rfft(x), spread_db=8, room=0.4)
+        strikes = [unit(strike * fade[: len(strike)]) for strike in kind(length)]
+        gap_s = float(length / RATE * self.gain(-8, 12))
+        x = self.sequence(strikes, LENGTH, gap_s=gap_s, spread_db=6)
+        return self.colour(fft.rfft(x), spread_db=8, room=0.6)
+
+    def recorded_strikes(self, length: int) -> list[Signal]:
+        """From the loudest moments of recordings on."""
+        clips = self.some(self.corpus["noise"].draw(self.rng), 4)
+        return [x[max(0, int(np.abs(x[: 4 * RATE]).argmax()) - 96) :][:length] for x in clips]
+
+    def thuds(self, length: int) -> list[Signal]:
+        """Dull bursts of noise. Some swell first, as a door does before its latch."""
+        pole = np.exp(-2 * np.pi * 60 * self.gain(0, 40) / RATE)
+        swell = np.minimum(TIME[:length] / (1e-3 * self.gain(0, 40)), 1)
+        return [signal.lfilter([1], [1, -pole], self.white(length).real) * swell for _ in range(4)]
+
+    def rings(self, length: int) -> list[Signal]:
+        """Crockery, glass and metal: a click, and a few partials that are not in harmony."""
+        time = TIME[:length]
+
+        def ring() -> Signal:
+            hz = 700 * 20 ** self.rng.random((self.rng.integers(2, 10), 1), np.float32)
+            partials = np.sin(2 * np.pi * hz * time) * np.exp(-time * hz * self.gain(-60, -36))
+            click = self.white(length).real * np.exp(-time * 80 * self.gain(0, 20))
+            return self.rng.lognormal(0, 0.7, len(hz)) @ partials + click * self.gain(-6, 12)
+
+        return [ring() for _ in range(4)]
 
     def babble(self) -> Signal:
         length = self.at_speed(self.rng.uniform(0.85, 1.2))
