@@ -127,9 +127,21 @@ fn fricatives_are_not_taken_for_noise() {
 }
 
 #[test]
+fn a_note_that_starts_like_a_vowel_never_dips() {
+    for hz in [220.0, 261.6, 329.6, 392.0] {
+        let held = shaped(&note(samples(6.0), hz, 1, -24.0), |n| f32::from(n >= samples(2.0)));
+        let output = clean(&for_material(Material::Auto), &add(&held, &hiss(held.len(), -45.0, 1)));
+        for (held, output) in held.chunks(samples(0.5)).zip(output.chunks(samples(0.5))).skip(4) {
+            assert!(sdr_db(held, output) > 22.0, "{hz} Hz: {} dB", sdr_db(held, output));
+        }
+    }
+}
+
+#[test]
 fn held_notes_survive_from_the_first_sample_or_after_a_pause() {
-    // G1, B1, B2, A4 and A6.
-    for (hz, partials) in [(49.0, 12), (61.7, 1), (123.5, 12), (440.0, 8), (1760.0, 1)] {
+    // G1, B1, B2, A4, A6 and E7.
+    let notes = [(49.0, 12), (61.7, 1), (123.5, 12), (440.0, 8), (1760.0, 1), (2637.0, 1)];
+    for (hz, partials) in notes {
         for (material, start_s) in FOR_MUSIC.into_iter().flat_map(|m| [(m, 0.0), (m, 2.0)]) {
             let held = shaped(&note(samples(12.0), hz, partials, -24.0), |n| {
                 f32::from(n >= samples(start_s))

@@ -9,12 +9,10 @@ use crate::noise::material::Detector;
 const MEMORY_S: f32 = 1.5;
 /// It starts as if it had heard this much music, which does the lesser harm.
 const DOUBT_S: f32 = 0.03;
-/// The rules have a say until it has heard this much.
-const OPEN_S: (f32, f32) = (0.1, 0.2);
 /// The share of speech in that sound up to which all is music, and from which all is speech.
 const SPEECH_SHARE: (f32, f32) = (0.45, 0.7);
 /// A held note makes it music. But with this share of speech, this lately, the note is a machine's.
-const SURE_SHARE: (f32, f32) = (0.85, 0.95);
+const SURE_SHARE: (f32, f32) = (0.92, 0.97);
 const LATELY_S: (f32, f32) = (3.0, 4.0);
 
 pub struct Verdict {
@@ -47,8 +45,7 @@ impl Verdict {
     /// note, so the `rules` are asked about that.
     pub fn voice(&self, rules: &Detector) -> f32 {
         let sure = ramp(self.speech, SURE_SHARE) * (1.0 - ramp(self.since_speech_s, LATELY_S));
-        let learned = ramp(self.speech, SPEECH_SHARE) * rules.unheld().max(sure);
-        learned.max(rules.voice() * (1.0 - ramp(self.heard_s, OPEN_S)))
+        ramp(self.speech, SPEECH_SHARE) * rules.unheld().max(sure)
     }
 }
 
