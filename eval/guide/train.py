@@ -25,8 +25,8 @@ from .network import Network, State
 from .scenes import MUSIC, SECONDS, Studio
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-# The worth of a dB of waveform, spectral and loudness distance, and of a nat of misjudged material.
-WORTH, MATERIAL_WORTH = (0.2, 1.0, 0.12), 0.6
+# The worth of a dB of waveform, spectral and heard distance, and of a nat of misjudged material.
+WORTH, MATERIAL_WORTH = (0.8, 1.0, 1.5), 1.2
 # Music has a gain of its own. The network only has to spare it until the detector is sure.
 MUSIC_WORTH = 0.1
 # Noise need not go further down than this. Asking for silence costs quiet speech.
